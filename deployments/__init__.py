@@ -1,0 +1,1 @@
+"""Where flows run: servers, schedules, triggers and limits."""

@@ -1,0 +1,1 @@
+"""Prefect flows: the order of stages, their limits and their artifacts."""

@@ -1,0 +1,14 @@
+"""memtend keeps AI agents' long-term memory small, true, private and accountable."""
+
+import os
+
+# Set before any dependency is imported: several read these once, at import.
+for _switch, _off in {
+    "DO_NOT_TRACK": "1",
+    "GX_ANALYTICS_ENABLED": "false",
+    "HF_HUB_DISABLE_TELEMETRY": "1",
+    "ORT_DISABLE_TELEMETRY": "1",
+    "PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY": "false",
+    "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
+}.items():
+    os.environ.setdefault(_switch, _off)

@@ -1,0 +1,42 @@
+"""Printing for people and for programs."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from pydantic_core import to_json
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+# Markup is off because most of what is printed is users' text.
+out = Console(markup=False, highlight=False, emoji=False)
+err = Console(markup=False, highlight=False, emoji=False, stderr=True)
+
+_TERMINAL_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def plain(value: object, style: str = "") -> Text:
+    """A value as text that cannot steer the terminal."""
+    return Text(_TERMINAL_CONTROLS.sub("\ufffd", "" if value is None else str(value)), style)
+
+
+def print_json(value: object) -> None:
+    print(to_json(value, indent=2, fallback=str, inf_nan_mode="null", bytes_mode="hex").decode())
+
+
+def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for column in columns:
+        table.add_column(plain(column), overflow="fold")
+    for row in rows:
+        table.add_row(*(cell if isinstance(cell, Text) else plain(cell) for cell in row))
+    out.print(table)
+
+
+def warn(message: object) -> None:
+    err.print(plain(message, "yellow"), soft_wrap=True)
+
+
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

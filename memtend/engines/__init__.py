@@ -1,0 +1,1 @@
+"""The engines that propose summaries, memories and verdicts."""

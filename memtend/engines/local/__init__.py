@@ -1,0 +1,1 @@
+"""The engine that selects and tidies sentences without a chat model."""

@@ -1,0 +1,1 @@
+"""Finding memories for an agent."""

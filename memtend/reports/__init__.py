@@ -1,0 +1,1 @@
+"""Assessments and the HTML report."""

@@ -1,0 +1,1 @@
+"""The doors for agents and operators: MCP, HTTP and the review page."""

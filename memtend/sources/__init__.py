@@ -1,0 +1,1 @@
+"""Readers of conversation logs and memory stores."""

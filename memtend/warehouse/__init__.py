@@ -1,0 +1,1 @@
+"""The DuckDB store, and all of memtend's SQL."""

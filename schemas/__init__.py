@@ -1,0 +1,1 @@
+"""Frozen models that cross module boundaries."""

@@ -1,0 +1,38 @@
+"""What every model shares: immutability, times in UTC and the token measure."""
+
+import math
+from datetime import UTC, datetime
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, BaseModel, ConfigDict
+
+CHARS_PER_TOKEN = 4
+
+
+class Frozen(BaseModel):
+    # Errors hide the input because it is users' text, and errors end up in logs.
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", hide_input_in_errors=True, defer_build=True
+    )
+
+    def but(self, **changes: Any) -> Self:
+        """A copy with some fields replaced."""
+        return self.model_copy(update=changes)
+
+
+def in_utc(moment: datetime) -> datetime:
+    """A time without a zone is taken to be UTC."""
+    return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+UtcTime = Annotated[datetime, AfterValidator(in_utc)]
+
+
+def count_tokens(text: str) -> int:
+    """The measure of every budget. Billing uses the usage that the endpoint reports."""
+    return math.ceil(len(text) / CHARS_PER_TOKEN)
+
+
+def storable(text: str) -> str:
+    """Replace lone surrogates, which JSON can carry and UTF-8 cannot."""
+    return text.encode("utf-8", "replace").decode("utf-8")

@@ -1,0 +1,49 @@
+"""A conversation in memtend's native shape, a superset of OpenAI's chat format."""
+
+import re
+from enum import StrEnum
+from typing import Literal
+
+from memtend.schemas.base import Frozen, UtcTime
+
+# What redaction leaves in place of a private value, such as [PERSON_1] or [EMAIL_2].
+PLACEHOLDER = re.compile(r"\[(?P<kind>[A-Z][A-Z_]{1,30})_(?P<number>\d{1,9})\]")
+
+
+class Role(StrEnum):
+    USER = "user"
+    ASSISTANT = "assistant"
+    SYSTEM = "system"
+    TOOL = "tool"
+
+
+class Function(Frozen):
+    name: str
+    arguments: str = ""
+
+
+class ToolCall(Frozen):
+    id: str | None = None
+    type: Literal["function"] = "function"
+    function: Function
+
+
+class Message(Frozen):
+    id: str
+    role: Role
+    content: str = ""
+    name: str | None = None
+    timestamp: UtcTime | None = None
+    tool_calls: tuple[ToolCall, ...] = ()
+    tool_call_id: str | None = None
+
+
+class Conversation(Frozen):
+    id: str | None = None
+    subject: str | None = None
+    project: str | None = None
+    messages: tuple[Message, ...]
+
+    @property
+    def times(self) -> list[UtcTime]:
+        return sorted(message.timestamp for message in self.messages if message.timestamp)

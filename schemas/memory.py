@@ -1,0 +1,121 @@
+"""A memory: one self-contained statement, with where it came from."""
+
+import secrets
+from enum import StrEnum
+
+from pydantic import Field
+
+from memtend.schemas.base import Frozen, UtcTime, count_tokens
+
+MAX_MEMORY_CHARS = 500
+
+
+class Kind(StrEnum):
+    FACT = "fact"
+    PREFERENCE = "preference"
+    RULE = "rule"
+    DECISION = "decision"
+    LESSON = "lesson"
+    COLLECTION_PATTERN = "collection_pattern"
+    QUERY_PATTERN = "query_pattern"
+
+
+class Scope(StrEnum):
+    PROJECT = "project"
+    TECH = "tech"
+    USER = "user"
+
+
+class Priority(StrEnum):
+    INFO = "info"
+    PREFERENCE = "preference"
+    STRONG = "strong"
+    CONSTRAINT = "constraint"
+
+    @property
+    def rank(self) -> int:
+        return list(Priority).index(self)
+
+    @property
+    def is_core(self) -> bool:
+        return self in (Priority.STRONG, Priority.CONSTRAINT)
+
+
+class Source(StrEnum):
+    USER = "user"
+    AGENT = "agent"
+    PIPELINE = "pipeline"
+    IMPORT = "import"
+
+
+class Status(StrEnum):
+    ACTIVE = "active"
+    PROPOSED = "proposed"
+
+
+def new_id() -> str:
+    return secrets.token_hex(6)
+
+
+class Citation(Frozen):
+    """One conversation behind a memory, or only a person where there was no conversation."""
+
+    conversation_key: str | None = None
+    conversation_id: str | None = None
+    message_ids: tuple[str, ...] = ()
+    subject_hash: str | None = None
+    # Erasure deletes a memory that a person's words shaped, and spares one they only confirmed.
+    worded: bool = True
+
+
+class Statement(Frozen):
+    """The part of a memory that its author chooses."""
+
+    text: str = Field(min_length=1)
+    kind: Kind = Kind.FACT
+    scope: Scope = Scope.PROJECT
+    project: str | None = None
+    tech: tuple[str, ...] = ()
+    priority: Priority = Priority.PREFERENCE
+
+
+class MemoryRecord(Statement):
+    """A memory as `import` reads it and `memory export` writes it."""
+
+    subject: str | None = None
+    source: Source = Source.IMPORT
+    status: Status = Status.ACTIVE
+    pinned: bool = False
+    created_at: UtcTime | None = None
+    expires_at: UtcTime | None = None
+    citations: tuple[Citation, ...] = ()
+
+
+class Memory(Statement):
+    id: str = Field(default_factory=new_id)
+    corpus: str
+    subject: str | None = None
+    source: Source = Source.PIPELINE
+    status: Status = Status.ACTIVE
+    pinned: bool = False
+    # When it was said, which can be years before it was learnt.
+    created_at: UtcTime
+    # When it was last learnt, confirmed or restored. Forgetting counts from here.
+    renewed_at: UtcTime
+    expires_at: UtcTime | None = None
+    citations: tuple[Citation, ...] = ()
+    # The memories that a promotion generalises.
+    derived_from: tuple[str, ...] = ()
+
+    @property
+    def protected(self) -> bool:
+        return self.pinned or self.source is Source.USER or self.priority is Priority.CONSTRAINT
+
+    @property
+    def tokens(self) -> int:
+        return count_tokens(self.text)
+
+    @property
+    def evidence(self) -> int:
+        """The number of distinct conversations behind it."""
+        return len({citation.conversation_key for citation in self.citations} - {None})

@@ -1,0 +1,66 @@
+"""What an engine makes of a conversation: a summary, then candidate memories."""
+
+from pydantic import Field
+
+from memtend.schemas.base import Frozen, UtcTime
+from memtend.schemas.conversation import Conversation, Role
+from memtend.schemas.memory import Kind, Priority, Scope
+
+
+class Transcript(Frozen):
+    """The redacted messages of one conversation that are not yet curated."""
+
+    key: str
+    conversation: Conversation
+    subject_hash: str | None = None
+    # Keyed hashes of the values that redaction took out, for the second gate.
+    removed: frozenset[str] = frozenset()
+
+
+class SummaryLine(Frozen):
+    text: str
+    message_ids: tuple[str, ...] = Field(min_length=1)
+    role: Role = Role.USER
+    # How strongly the engine believes that the line is worth remembering, from 0 to 1.
+    weight: float = 1.0
+    said_at: UtcTime | None = None
+
+
+class Sighting(Frozen):
+    """Something that is only worth remembering if it recurs, such as a tool error and its fix."""
+
+    # Equal in every conversation that shows the same pattern.
+    signature: str
+    text: str
+    kind: Kind = Kind.QUERY_PATTERN
+    message_ids: tuple[str, ...] = Field(min_length=1)
+
+
+class Summary(Frozen):
+    key: str
+    lines: tuple[SummaryLine, ...] = ()
+    # The most candidates that the conversation may yield.
+    allowance: int
+
+
+class Candidate(Frozen):
+    text: str
+    message_ids: tuple[str, ...]
+    kind: Kind = Kind.FACT
+    scope: Scope = Scope.PROJECT
+    tech: tuple[str, ...] = ()
+    priority: Priority = Priority.PREFERENCE
+
+
+class Harvest(Frozen):
+    """The candidates of one conversation, best first."""
+
+    key: str
+    candidates: tuple[Candidate, ...] = ()
+
+
+class Failure(Frozen):
+    """A conversation or batch for which the model gave no usable answer."""
+
+    key: str
+    reason: str

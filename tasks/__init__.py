@@ -1,0 +1,1 @@
+"""Prefect tasks: one thin module for each stage."""
