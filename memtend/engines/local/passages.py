@@ -1,0 +1,112 @@
+"""Joining the sentences of a turn into passages that each make one point, with its reason."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from memtend.engines.local.salience import WORTH_KEEPING, Reading
+from memtend.engines.local.standalone import dangles, subject_of
+from memtend.engines.local.turns import Said
+
+# Beyond this a passage is a story, and no longer one statement.
+_PASSAGE_CHARS = 320
+_DIAGNOSIS_CHARS = 380
+_SUPPORT_CREDIT = 0.05
+# A sentence with one of these faults is no use even as the background of another.
+_UNUSABLE = frozenset(("one_off", "hedge", "own_case", "chatter", "snapshot", "pointing"))
+_EXPLAINS = ("reason", "cause", "remedy", "hazard")
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    sentences: tuple[Said, ...]
+    # What the first sentence's "it" means, when that was said somewhere else.
+    subject: str = ""
+
+    @property
+    def text(self) -> str:
+        text = " ".join(said.reading.text for said in self.sentences)
+        return f"About {self.subject}: {text}" if self.subject else text
+
+    @property
+    def weight(self) -> float:
+        best = max(said.reading.weight for said in self.sentences)
+        return min(1.0, best + _SUPPORT_CREDIT * (len(self.sentences) > 1))
+
+    @property
+    def topic(self) -> frozenset[str]:
+        return frozenset().union(*(said.reading.topic for said in self.sentences))
+
+    @property
+    def stands_alone(self) -> bool:
+        return bool(self.subject) or not dangles(self.sentences[0].reading)
+
+    def has(self, *cues: str) -> bool:
+        return any(said.reading.has(*cues) for said in self.sentences)
+
+
+def passages_of(turn: Sequence[Said], earlier: Callable[[], Sequence[Said]]) -> Iterator[Passage]:
+    """The passages of a turn. `earlier` is what led up to it, where an "it" may be explained."""
+    spoken = [said for said in turn if said.reading.words]
+    start = 0
+    while start < len(spoken):
+        end = start + 1
+        while end < len(spoken) and _continues(spoken[start:end], spoken[end].reading):
+            end += 1
+        subject = ""
+        if dangles(spoken[start].reading):
+            context = [*earlier()[-2:], *spoken[max(0, start - 2) : start]]
+            subjects = (subject_of(said.reading.text) for said in reversed(context))
+            subject = next(filter(None, subjects), "")
+        yield Passage(tuple(spoken[start:end]), subject)
+        start = end
+
+
+def diagnosis_in(answer: Sequence[Said], complaint: Sequence[Said]) -> Passage | None:
+    """The cause and the fix that an answer gives for a problem."""
+    claims = [
+        said
+        for said in answer
+        if len(said.reading.topic) > 1
+        and not said.reading.has("question", "chatter", "own_case", "one_off")
+    ]
+    cause = next((said for said in claims if said.reading.has("cause")), None)
+    reports_trouble = any(said.reading.has("trouble") for said in complaint)
+    if not claims or not (cause or reports_trouble):
+        return None
+    first = cause or next((said for said in claims if said.reading.has(*_EXPLAINS)), claims[0])
+    later = claims[claims.index(first) + 1 :]
+    fix = next((said for said in later if said.reading.has("remedy", "command")), None)
+    sentences = (first, fix) if fix else (first, *later[:1])
+    if len(Passage(sentences).text) > _DIAGNOSIS_CHARS:
+        sentences = (first,)
+    if not dangles(first.reading):
+        return Passage(sentences)
+    symptom = next((said for said in complaint if said.reading.has("trouble")), None)
+    if symptom and not (symptom.reading.has("question", "personal") or dangles(symptom.reading)):
+        return Passage((symptom, *sentences))
+    subject = next(filter(None, (subject_of(said.reading.text) for said in complaint)), "")
+    return Passage(sentences, subject) if subject else None
+
+
+def _continues(passage: Sequence[Said], sentence: Reading) -> bool:
+    last = passage[-1].reading
+    length = sum(len(said.reading.text) + 1 for said in passage) + len(sentence.text)
+    if length > _PASSAGE_CHARS or not (_is_usable(last) and _is_usable(sentence)):
+        return False
+    if dangles(sentence):
+        return True
+    if "command" in last.faults and last.weight < WORTH_KEEPING:
+        return False
+    related = not last.topic.isdisjoint(sentence.topic)
+    if min(last.weight, sentence.weight) >= WORTH_KEEPING:
+        return sentence.has("remedy") or (related and sentence.has(*_EXPLAINS, "command"))
+    return related or sentence.has(*_EXPLAINS, "command") or last.has(*_EXPLAINS)
+
+
+def _is_usable(sentence: Reading) -> bool:
+    is_reply = sentence.has("confirms", "agrees", "denies") and sentence.has("thin")
+    return (
+        bool(sentence.topic)
+        and not (is_reply or sentence.has("question"))
+        and (_UNUSABLE.isdisjoint(sentence.faults) or sentence.weight >= WORTH_KEEPING)
+    )

@@ -1,0 +1,138 @@
+"""Wording a sentence so that it can be read alone, and is about no one."""
+
+import re
+
+from memtend.engines.local.lexicon import WORD_CLASSES
+from memtend.engines.local.salience import Reading
+from memtend.engines.local.sentences import tidy
+from memtend.schemas.conversation import PLACEHOLDER
+
+_BREAK = r"(?:\s*[,:;—–]\s*|\s-\s)"
+# Words that introduce a statement and are no part of it.
+_FRAME = re.compile(
+    rf"""(?:please\ |just\ )?(?:
+        (?:remember|note|keep\ in\ mind|bear\ in\ mind|be\ aware|do(?:n['’]?t|\ not)\ forget)
+        (?:(?:\ this)?{_BREAK}|\ that\ |\ to\ |\ (?=(?:we|the|our|all)\ ))
+      | (?:for\ (?:future\ reference|the\ record|context|your\ information|next\ time)
+          |(?:a\ |quick\ )?heads[ -]up|so\ you\ know|going\ forward|from\ now\ on|in\ (?:the\ )?future
+          |(?:it\ )?turn(?:s|ed)\ out(?:\ that)?|unfortunately|however|of\ course
+          |I['’]m\ (?:afraid|sorry,?\ but)|as\ (?:I|we)\ (?:said|mentioned|discussed))
+        (?:{_BREAK}|\ )
+      | (?:(?:\w+\ ){{0,2}}(?:thing|things|note|reminder|correction|context|warning)
+            (?:\ (?:to|for|you)(?:\ \w+){{1,2}})?
+          |important|careful|to\ be\ clear|to\ clarify|got\ it|understood|noted|perfect|exactly
+          |good\ (?:catch|point|question|to\ know)|(?:that|this)(?:['’]s|\ is)\ (?:wrong|right|not\ \w+)
+          |you(?:['’]re|\ are)\ (?:right|wrong)|not\ quite|wrong|correct|wait|stop|again|ugh|nice
+          |(?:scratch|strike|ignore)\ that|my\ mistake|I\ was\ wrong|found\ it|figured\ it\ out
+          |that\ (?:worked|fixed\ it|did\ it|was\ it)|while\ you(?:['’]re|\ are)\ (?:at\ it|there))
+        {_BREAK}
+    )""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_TRAILING_REQUEST = re.compile(
+    rf"{_BREAK}(?:so\ |and\ |but\ )?(?:(?:can|could|would|will)\ (?:you|we)\b.*"
+    r"|(?:thanks|thank\ you|please|ok(?:ay)?|by\ the\ way|btw|fyi|remember(?:\ that)?)\W*$)",
+    re.IGNORECASE | re.VERBOSE,
+)
+_ASIDE = re.compile(
+    r"(?:[;:—–]|\s-|\b(?:because|since|given that|but|(?:remember|note|keep in mind)(?: that)?))\s+"
+)
+_CLAUSE = re.compile(r"([,;:]\s+|\s*[—–]\s*|\s-\s|\s(?=(?:and|but|so|because)\s))")
+_BRACKETED_VALUE = re.compile(rf"\s?\([^()]{{0,80}}{PLACEHOLDER.pattern}[^()]{{0,80}}\)")
+_NAME = r"\[PERSON_\d+\](?: \[PERSON_\d+\])?"
+_ATTRIBUTION = re.compile(
+    rf"(?:(?:according to|per) {_NAME}(?: (?:from|in|at)(?: \w+){{1,3}})?,"
+    rf"|{_NAME}(?:,? (?:from|in|on|at|our|the)(?: \w+){{1,3}}?,?)? "
+    r"(?:said|says|confirmed|mentioned|explained|insists|(?:told|reminded) (?:me|us)|pointed out"
+    r"|found out|found that|noticed)(?: that)?[,:]?) ",
+    re.IGNORECASE,
+)
+_NAME_BESIDE_ROLE = re.compile(
+    rf"{_NAME}, (?=(?:our|the) )|(?<=\w), {_NAME}(?:,|(?=\.))|{_NAME} (?:in|from) (?=\w)"
+)
+_ABOUT_SOMEONE = re.compile(
+    rf"(?:^(?:(?:and|but|so|only) )?{_NAME}(?! (?:\w+ed|ran|took|broke|sent|left|forgot)\b)"
+    rf"|\b(?:is|am|are|was|it['’]s|I['’]?m|ask|contact|ping|email|call|tell|cc|to|thanks) {_NAME}"
+    rf"|{_NAME} here\b)",
+    re.IGNORECASE,
+)
+_CONDITION = re.compile(r"\b(?:if|unless|except|until|when|without)\b", re.IGNORECASE)
+
+_PRONOUNS = frozenset(("it", "its", "they", "them", "their", "he", "she", "his", "her"))
+_POINTERS = frozenset(("this", "that", "these", "those"))
+_SEQUELS = frozenset(("otherwise", "because", "which", "then", "instead", "or", "same", "both"))
+_SETTINGS = frozenset(("repo", "project", "codebase", "team", "company", "office", "year"))
+_EMPTY_IT = re.compile(
+    r"it (?:is|was) (?:not )?(?:\w+ ){1,2}(?:to|that) |it (?:\w+ )?takes? (?:\w+ ){1,6}(?:to|for) "
+)
+_NOUN_PHRASE = re.compile(r"\b(?:the|our) ((?:[\w`./-]+ ?){1,4})", re.IGNORECASE)
+
+
+def unframed(sentence: str) -> str:
+    """Without "for future reference" before it, or "can you fix it?" after."""
+    text = tidy(sentence)
+    while frame := _FRAME.match(text):
+        text = tidy(text[frame.end() :])
+    request = _TRAILING_REQUEST.search(text)
+    return tidy(text[: request.start()]) if request else text
+
+
+def aside(request: str) -> str:
+    """What a request says in passing: "can you move it, since the bank closes at four?"."""
+    found = _ASIDE.search(request)
+    return unframed(request[found.end() :].rstrip("?")) if found else ""
+
+
+def impersonal(sentence: str) -> str:
+    """Without placeholders. It is empty if the sentence was about a removed value."""
+    if not PLACEHOLDER.search(sentence):
+        return sentence
+    text = _ATTRIBUTION.sub("", _BRACKETED_VALUE.sub("", sentence))
+    parts = _CLAUSE.split(_NAME_BESIDE_ROLE.sub("", text))
+    kept = []
+    for joint, clause in zip(["", *parts[1::2]], parts[::2], strict=True):
+        neutral = re.sub(_NAME, "someone", clause)
+        is_private = PLACEHOLDER.search(neutral) or _ABOUT_SOMEONE.search(clause)
+        if not is_private:
+            kept += [joint, neutral]
+        elif _CONDITION.search(clause):
+            # A rule without its condition would be a different rule.
+            return ""
+    return unframed("".join(kept[1:]))
+
+
+def dangles(sentence: Reading) -> bool:
+    """Whether it leans on something said before: a pronoun comes ahead of any noun."""
+    words = sentence.words
+    if not words or _EMPTY_IT.match(" ".join(words[:12])):
+        return False
+    if words[0] in _SEQUELS or words[:2] in (("the", "fix"), ("the", "cause"), ("the", "reason")):
+        return words[0] != "both" and not (
+            words[0] == "the" and words[2:3] in (("for",), ("of",), ("we",))
+        )
+    for position, word in enumerate(words):
+        if word in _PRONOUNS:
+            return True
+        if word in _POINTERS:
+            return _SETTINGS.isdisjoint(words[position + 1 : position + 2])
+        is_verb = word in WORD_CLASSES["verb"] or word.endswith("ed")
+        after_determiner = position and words[position - 1] in WORD_CLASSES["determiner"]
+        if word not in WORD_CLASSES["function"] and (after_determiner or not is_verb):
+            return False
+    return False
+
+
+def subject_of(sentence: str) -> str:
+    """The first definite noun phrase, which is what a later "it" most often means."""
+    for found in _NOUN_PHRASE.finditer(sentence):
+        nouns: list[str] = []
+        for word in found[1].split():
+            is_verb = nouns and word.endswith(("ing", "ed"))
+            if word.lower() in WORD_CLASSES["function"] or is_verb:
+                break
+            nouns.append(word.rstrip("."))
+            if word.endswith("s"):
+                break
+        if nouns:
+            return "the " + " ".join(nouns)
+    return ""

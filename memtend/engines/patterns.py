@@ -1,0 +1,197 @@
+"""Patterns in the use of tools, which are only worth remembering if they recur.
+
+A sighting is worded from names of tools, names of arguments and the fixed words of an error, so
+that it reads the same, and holds nothing of the person, in every conversation that shows it.
+"""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from memtend.schemas.conversation import PLACEHOLDER, Conversation, Message, Role
+from memtend.schemas.memory import MAX_MEMORY_CHARS, Kind
+from memtend.schemas.summary import Sighting
+
+# A success further on than this owes nothing to what was tried after the error.
+_RECOVERY_CALLS = 6
+_ERROR_CHARS = 160
+_MAX_STEPS = 4
+_FILES_IN_A_SCHEME = 3
+# Tools that change nothing and fetch nothing.
+_ASIDES = frozenset(("think", "calculate", "calculator", "todo", "plan"))
+_CHANGES = frozenset(
+    "add approve assign book cancel change close create delete deploy issue modify refund remove "
+    "renew reschedule reset return exchange schedule send submit update upgrade".split()
+)
+_SYNONYMS = {"change": "update", "modify": "update", "upgrade": "update", "remove": "delete"}
+
+_ERROR = re.compile(
+    r"(?:<\w*error>)?\W{0,3}(?:(?:error|fatal|failed|failure|exception)\b\s*[:\]-]"
+    r"|(?=[\w.]+(?:Error|Exception):))\s*(?P<text>.+)|<\w*error>(?P<tagged>[^<\n]+)",
+    re.IGNORECASE,
+)
+_VARIABLE = re.compile(
+    rf"{PLACEHOLDER.pattern}|(?<!\w)(?:'[^']*\s[^']*'|\"[^\"]*\s[^\"]*\")"
+    r"|(?<!\S)(?!(?<=HTTP )[45]\d\d\b)[^\s,;]*[\d/\\][^\s,;]*(?<![.:)])"
+)
+_NAME_PARTS = re.compile(r"[A-Z]?[a-z]+")
+_PATH = re.compile(r"(?<![\w/:.-])(?:[\w-]{1,60}/){1,6}[\w.-]{1,80}\.[a-z]{2,7}\b")
+_PERIOD = re.compile(r"(?<!\d)(?:19|20)\d\d(?:(-\d\d)(-\d\d)?|(-?[Qq][1-4]))?(?!\d)")
+
+
+@dataclass(frozen=True, slots=True)
+class _Call:
+    tool: str
+    arguments: dict[str, object]
+    result: Message
+    error: str | None
+    # The position of the result in the conversation.
+    position: int
+
+
+def sightings(conversation: Conversation) -> list[Sighting]:
+    """The patterns that a redacted conversation shows, each once."""
+    calls = list(_calls(conversation.messages))
+    found = (*_recoveries(calls), *_procedures(calls, conversation.messages), *_layouts(calls))
+    return list({s.signature: s for s in found if len(s.text) <= MAX_MEMORY_CHARS}.values())
+
+
+def _calls(messages: Sequence[Message]) -> Iterator[_Call]:
+    waiting = []
+    for position, message in enumerate(messages):
+        waiting += message.tool_calls
+        if message.role is not Role.TOOL:
+            continue
+        call = next((c for c in waiting if message.tool_call_id in (c.id, None)), None)
+        if call:
+            waiting.remove(call)
+        tool = call.function.name if call else message.name
+        if tool and _ASIDES.isdisjoint(_parts(tool)):
+            arguments = _json_object(call.function.arguments) if call else {}
+            yield _Call(tool, arguments, message, _error_in(message.content), position)
+
+
+def _parts(name: str) -> list[str]:
+    return [part.lower() for part in _NAME_PARTS.findall(name)]
+
+
+def _json_object(text: str) -> dict[str, object]:
+    try:
+        value = json.loads(text)
+    except (ValueError, RecursionError):
+        return {}
+    return value if isinstance(value, dict) else {}
+
+
+def _error_in(result: str) -> str | None:
+    """The error that a tool reported, with what varies from case to case left out."""
+    result = result.strip()
+    if result.startswith("Traceback"):
+        result = result.rpartition("\n")[2]
+    error: object = None
+    if result.startswith("{") and '"error"' in result:
+        error = _json_object(result).get("error")
+        error = error.get("message") if isinstance(error, dict) else error
+    elif found := _ERROR.match(result[: 4 * _ERROR_CHARS]):
+        error = found["text"] or found["tagged"]
+    if not error or not isinstance(error, str):
+        return None
+    general = " ".join(_VARIABLE.sub("…", error[: 4 * _ERROR_CHARS]).split())
+    return general[:_ERROR_CHARS].rstrip(". ")
+
+
+def _recoveries(calls: Sequence[_Call]) -> Iterator[Sighting]:
+    for index, failed in enumerate(calls):
+        if not failed.error:
+            continue
+        later = calls[index + 1 : index + 1 + _RECOVERY_CALLS]
+        retry = next((call for call in later if call.tool == failed.tool), None)
+        # Of several attempts, only the last shows what made the difference.
+        if not retry or retry.error is not None:
+            continue
+        names = sorted(failed.arguments.keys() | retry.arguments.keys())
+        changed = [n for n in names if failed.arguments.get(n) != retry.arguments.get(n)]
+        between = [call for call in later if call.position < retry.position and not call.error]
+        if changed:
+            remedy = f"calling it again with a corrected {_listed(changed[:_MAX_STEPS])}"
+        elif between:
+            remedy = f"calling `{between[-1].tool}` and then trying again"
+        elif failed.arguments:
+            remedy = "repeating the same call"
+        else:
+            continue
+        text = f'When `{failed.tool}` fails with "{failed.error}", {remedy} has worked.'
+        yield Sighting(
+            signature=f"recovery:{failed.tool}:{failed.error.lower()}:{remedy}",
+            text=text,
+            kind=Kind.LESSON,
+            message_ids=(failed.result.id, retry.result.id),
+        )
+
+
+def _procedures(calls: Sequence[_Call], messages: Sequence[Message]) -> Iterator[Sighting]:
+    """For each change that the user asked for, the look-ups that led to it."""
+    requests = [
+        (position, message, {_SYNONYMS.get(word, word) for word in _parts(message.content[:2000])})
+        for position, message in enumerate(messages)
+        if calls and message.role is Role.USER
+    ]
+    lookups: list[str] = []
+    for call in calls:
+        if call.error is not None:
+            continue
+        parts = _parts(call.tool)
+        verb = next((part for part in parts if part in _CHANGES), None)
+        if not verb:
+            lookups.append(call.tool)
+            continue
+        steps, lookups = list(dict.fromkeys(lookups)), []
+        wanted = _SYNONYMS.get(verb, verb)
+        asked = next(
+            (m for at, m, words in requests if at < call.position and wanted in words), None
+        )
+        if asked and 1 < len(steps) <= _MAX_STEPS:
+            task = " ".join(parts[parts.index(verb) :])
+            sequence = ", then ".join(f"`{tool}`" for tool in (*steps, call.tool))
+            yield Sighting(
+                signature=f"procedure:{call.tool}",
+                text=f"Requests to {task} have been met by calling {sequence}.",
+                message_ids=(asked.id, call.result.id),
+            )
+
+
+def _layouts(calls: Sequence[_Call]) -> Iterator[Sighting]:
+    """Files that a tool listed and that are filed by date."""
+    for call in calls:
+        paths = set(_PATH.findall(call.result.content[:20_000]))
+        for scheme, files in Counter(filter(None, map(_scheme, paths))).items():
+            if files >= _FILES_IN_A_SCHEME:
+                yield Sighting(
+                    signature=f"layout:{scheme}",
+                    text=f"Files in `{scheme.partition('/')[0]}` are filed by date, as `{scheme}`.",
+                    kind=Kind.COLLECTION_PATTERN,
+                    message_ids=(call.result.id,),
+                )
+
+
+def _scheme(path: str) -> str | None:
+    """`reports/2025/north.pdf` follows the scheme `reports/<year>/<name>.pdf`."""
+    stem, _, extension = path.rpartition(".")
+    root, *folders, name = _PERIOD.sub(_period_name, stem).split("/")
+    if "<" in root or "<" not in stem.join([*folders, name]).replace(stem, ""):
+        return None
+    periods = re.findall(r"<\w+>", name)
+    name = re.sub(r"[^<>]+(?=<|$)", lambda m: "*", name) if periods else "*"
+    folders = [folder if "<" in folder else "*" for folder in folders]
+    return "/".join((root, *folders, f"{name}.{extension}"))
+
+
+def _period_name(period: re.Match[str]) -> str:
+    month, day, quarter = period.groups()
+    return "<day>" if day else "<month>" if month else "<quarter>" if quarter else "<year>"
+
+
+def _listed(names: Sequence[str]) -> str:
+    return " and ".join(f"`{name}`" for name in names)
