@@ -1,0 +1,239 @@
+"""Reads a statement as a row of terms, in which wordings of one meaning look alike.
+
+Nothing but punctuation is dropped: an unknown word, script or symbol is a term of its own.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import lru_cache
+
+from memtend.rules.quantities import UNIT_MARK, respell_numbers
+from memtend.rules.vocabulary import CLASSES, IRREGULAR, KNOWN, ROLES, SYNONYMS, stem
+
+
+class Kind(Enum):
+    WORD = auto()
+    NAME = auto()  # also an identifier, a path or a symbol
+    NUMBER = auto()
+    LIGHT = auto()  # a pronoun, a light verb or emphasis
+    COPULA = auto()
+    NEGATOR = auto()
+    LINK = auto()
+    JOINT = auto()  # a conjunction or punctuation between clauses
+    FILLER = auto()
+
+
+@dataclass(slots=True)
+class Term:
+    key: str
+    word: str
+    kind: Kind
+    link: str = ""  # the preposition or conjunction that its phrase hangs on
+    negated: bool = False
+    past: bool = False
+
+    @property
+    def unit(self) -> str:
+        return self.key.partition(UNIT_MARK)[2]
+
+
+@dataclass(frozen=True, slots=True)
+class Statement:
+    terms: tuple[Term, ...]
+    content: dict[str, Term]  # words, names and numbers by key, in order of first use
+    keys: frozenset[str]
+    numbers: tuple[str, ...]
+    negated: frozenset[str]
+    speaker: str
+    english: bool
+    past: bool
+    dated: bool
+    redacted: bool
+
+
+CONTENT = (Kind.WORD, Kind.NAME, Kind.NUMBER)
+
+_PLACEHOLDER = re.compile(r"\[[A-Z][A-Z_]*(?:_\d+)?\]")
+_SPEAKER = re.compile(r"([^\W\d][\w.-]*(?: [A-Z][\w.-]*)?)(?: \([^)]*\))?: ")
+_DATE = re.compile(r"\b\d{4}-\d\d\b")
+_TOKEN = re.compile(
+    rf"""{_PLACEHOLDER.pattern}
+    | 's\b
+    | \d+(?:[-:/,]\d+)+(?![\w.]\w)
+    | (?:(?<!\w)(?:--?|[~.]*/|\.))? \w+ (?:[./:@={UNIT_MARK}]+\w+ | -\d\w*)* [+#]*
+    | [^\s"'`“”‘]""",
+    re.X,
+)
+_CONTRACTIONS = {
+    r"\bcan't\b|\bcannot\b": "not",
+    r"\bwon't\b": "will not",
+    r"n't\b": " not",
+    r"'m\b": " am",
+    r"'re\b": " are",
+    r"'ve\b": " have",
+    r"'ll\b": " will",
+    r"'d\b": " would",
+    r"\b(it|he|she|that|there)'s\b": r"\1 is",
+    r"(?<=s)'(?= )": "'s",
+    r"\b(\w+)-free\b": r"without \1",
+    r"(?<!is )(?<!are )(?<!be )\bused to\b": "formerly",
+    r"(?<=[^\W\d])-(?=[^\W\d])|(?<=\d)-(?=[a-z]{3})": " ",
+}
+_REWRITES = [(re.compile(old, re.I), new) for old, new in _CONTRACTIONS.items()]
+_PUNCTUATION = frozenset(",;:.!()—–-")
+_KINDS = {
+    key: kind
+    for kind, roles in {
+        Kind.FILLER: ["filler"],
+        Kind.COPULA: ["copula"],
+        Kind.NEGATOR: ["negator"],
+        Kind.LINK: ["link"],
+        Kind.JOINT: ["joint"],
+        Kind.LIGHT: ["person", "light", "emphasis"],
+    }.items()
+    for role in roles
+    for key in ROLES[role]
+}
+_CALENDAR = CLASSES["weekday"] | CLASSES["month"]
+_PHRASE_STARTS = frozenset(phrase[0] for phrase in SYNONYMS)
+_LONGEST_PHRASE = max(map(len, SYNONYMS))
+
+
+@lru_cache(maxsize=32_768)
+def read(text: str) -> Statement:
+    text = unicodedata.normalize("NFC", text).replace("’", "'").strip()
+    plain = respell_numbers(text)
+    for pattern, replacement in _REWRITES:
+        plain = pattern.sub(replacement, plain)
+    words = _TOKEN.findall(plain)
+    terms = list(_terms(words))
+    _mark_links(terms)
+    _mark_past(terms)
+    for clause in _clauses(terms):
+        _mark_negation(clause)
+    content: dict[str, Term] = {}
+    for term in terms:
+        if term.kind in CONTENT:
+            content.setdefault(term.key, term)
+    speaker = _SPEAKER.match(text)
+    return Statement(
+        terms=tuple(terms),
+        content=content,
+        keys=frozenset(term.key for term in terms),
+        numbers=tuple(term.key for term in terms if term.kind is Kind.NUMBER),
+        negated=frozenset(term.key for term in terms if term.negated and term.kind in CONTENT),
+        speaker=speaker[1] if speaker else "",
+        english=_is_english(words),
+        past=any(term.past for term in terms),
+        dated=bool(_DATE.search(text)),
+        redacted=bool(_PLACEHOLDER.search(text)),
+    )
+
+
+def _terms(words: list[str]) -> Iterator[Term]:
+    stems = [stem(word.lower()) for word in words]
+    at = 0
+    while at < len(words):
+        opens = at == 0 or words[at - 1] in ".:!?"
+        length, keys = _synonym(stems, at)
+        word = " ".join(words[at : at + length])
+        # "Plan A", "the US" and "ask Will" are names, however common their letters.
+        shouted = word.isupper() and len(word) > 2 and keys[0] in _KINDS
+        proper = word[0].isupper() and not opens and word != "I" and not shouted
+        if proper and length == 1 and (keys[0] in _KINDS or keys == (stems[at],)):
+            key = stems[at] if stems[at] in KNOWN or _is_value(stems[at]) else word.lower()
+            if keys[0] in _KINDS and word != "User":
+                key = word
+            yield Term(key, word, _KINDS.get(key, Kind.WORD if key in _CALENDAR else Kind.NAME))
+        else:
+            yield from (Term(key, word, _kind(key, word)) for key in keys)
+        at += length
+
+
+def _is_value(key: str) -> bool:
+    return any(key in values for values in CLASSES.values())
+
+
+def _synonym(stems: list[str], at: int) -> tuple[int, tuple[str, ...]]:
+    if stems[at] in _PHRASE_STARTS:
+        for length in range(min(_LONGEST_PHRASE, len(stems) - at), 0, -1):
+            if canonical := SYNONYMS.get(tuple(stems[at : at + length])):
+                return length, canonical
+    return 1, (stems[at],)
+
+
+def _kind(key: str, word: str) -> Kind:
+    if key in _KINDS:
+        return _KINDS[key]
+    if key in _PUNCTUATION:
+        return Kind.JOINT
+    if re.match(r"[-.v]?\d", key) and key not in KNOWN:
+        return Kind.NUMBER
+    if not key.isalpha():
+        return Kind.NAME
+    is_name = word[0].isupper() and key not in KNOWN and not word.endswith(("s", "ing", "ed"))
+    return Kind.NAME if is_name and key not in _CALENDAR else Kind.WORD
+
+
+def _mark_links(terms: list[Term]) -> None:
+    link = ""
+    for term in terms:
+        if term.kind is Kind.LINK:
+            link = "" if term.key == "'s" else term.key
+        elif term.kind in (Kind.JOINT, Kind.COPULA, Kind.NEGATOR) or term.key in ("must", "use"):
+            link = ""
+        else:
+            term.link = link
+
+
+def is_participle(term: Term) -> bool:
+    word = term.word.lower().partition(" ")[0]
+    return word in IRREGULAR or (word.endswith("ed") and not word.endswith("eed"))
+
+
+def _mark_past(terms: list[Term]) -> None:
+    """A participle is past tense when it follows its subject, as in "Ana moved"."""
+    before: Term | None = None
+    for term in terms:
+        if term.key in ROLES["past"]:
+            term.past = True
+        elif before and is_participle(term) and term.word.islower():
+            is_possessive = before.word.lower() in ("my", "our", "his", "her", "their")
+            is_subject = before.kind in CONTENT or before.key in ROLES["person"]
+            term.past = (is_subject and not is_possessive) or before.key in ("have", "has")
+        is_adverb = term.word.endswith("ly") or term.key in ("alway", "also", "just", "not", "onli")
+        if not is_adverb:
+            before = term
+
+
+def _clauses(terms: list[Term]) -> Iterator[list[Term]]:
+    clause: list[Term] = []
+    for term in terms:
+        if term.kind is Kind.JOINT and term.key != "or":
+            yield clause
+            clause = []
+        else:
+            clause.append(term)
+    yield clause
+
+
+def _mark_negation(clause: list[Term]) -> None:
+    """A negator denies the rest of its clause, and "is forbidden" the whole of it."""
+    negators = [term.key for term in clause if term.kind is Kind.NEGATOR]
+    if negators == ["not", "without"]:
+        return  # "never merge without a review" denies neither the merge nor the review
+    negated = "forbidden" in negators
+    for term in clause:
+        if term.kind is Kind.NEGATOR and term.key != "forbidden":
+            negated = not negated
+        term.negated = negated
+
+
+def _is_english(words: list[str]) -> bool:
+    lower = [word for word in words if word.isalpha() and not word[0].isupper()]
+    if not all(map(str.isascii, lower)) or any(word in ROLES["foreign"] for word in lower):
+        return False
+    return any(len(word) > 1 and stem(word.lower()) in KNOWN for word in words)
