@@ -1,0 +1,139 @@
+"""A corpus's recall index: written once into a folder, then served from memory."""
+
+import json
+from collections.abc import Collection, Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from memtend.engines.embedding import Vectors, embed
+from memtend.errors import MemtendError
+from memtend.recall.catalogue import Catalogue, Rows, write_catalogue
+from memtend.recall.packing import Packing
+from memtend.recall.ranking import best_first, relevance
+from memtend.recall.words import Scores, Words, write_words
+from memtend.schemas.memory import Kind
+from memtend.schemas.recall import Recall, Recalled
+
+_T = TypeVar("_T", bound=np.generic)
+
+_FORMAT = 1
+# The part of a budget that the core must leave for search results, if there are any.
+_SEARCH_SHARE = 0.5
+# Few lines are shorter, so this bounds how many of the best matches can be of use.
+_SHORT_LINE_CHARS = 20
+# A pasted file is no better a question than its beginning and its end.
+_MAX_QUERY_CHARS = 2000
+
+
+def write_index(folder: Path, memories: Sequence[Recalled], vectors: Vectors, model: str) -> None:
+    """Write memories, given in the order in which they were said, with a vector for each."""
+    if len(vectors) != len(memories):
+        raise ValueError(f"{len(memories)} memories came with {len(vectors)} vectors")
+    subjects = [(memory.subject is not None, memory.subject or "") for memory in memories]
+    order = sorted(range(len(memories)), key=subjects.__getitem__)
+    grouped = [memories[row] for row in order]
+    folder.mkdir(parents=True, exist_ok=True)
+    write_catalogue(folder, grouped)
+    write_words(folder, map(_searchable, grouped))
+    np.save(folder / "vectors.npy", np.asarray(vectors, np.float32)[order])
+    (folder / "index.json").write_text(json.dumps({"format": _FORMAT, "model": model}), "utf-8")
+
+
+def _searchable(memory: Recalled) -> str:
+    return " ".join(
+        (memory.text, memory.project or "", *memory.tech, str(memory.created_at.date()))
+    )
+
+
+class Index:
+    """Immutable once loaded, so threads may share it and its folder may be deleted."""
+
+    def __init__(self, folder: Path) -> None:
+        about = json.loads((folder / "index.json").read_bytes())
+        if about["format"] != _FORMAT:
+            raise MemtendError(
+                f"The recall index in {folder} was written by another version of memtend. "
+                "Use the same version to write it and to read it."
+            )
+        self._model: str = about["model"]
+        self._catalogue = Catalogue(folder)
+        self._words = Words(folder)
+        self._vectors: Vectors = np.load(folder / "vectors.npy")
+
+    def recall(
+        self,
+        query: str,
+        *,
+        subject: str | None,
+        budget: int,
+        now: datetime,
+        project: str | None = None,
+        tech: str | None = None,
+        kind: Kind | None = None,
+        exclude: Collection[str] = (),
+    ) -> Recall:
+        """Everything in scope if it fits the budget; otherwise the core, then the best matches.
+
+        `project` leaves out what belongs to other projects. `tech` and `kind` leave out whatever
+        lacks them, and `exclude` the memories with those ids.
+        """
+        catalogue = self._catalogue
+        spans = catalogue.spans(subject)
+        served = catalogue.served(
+            spans, now, project=project, tech=tech, kind=kind, exclude=exclude
+        )
+        packing = Packing(catalogue, budget)
+        if packing.room <= 0 or not served.any():
+            return Recall()
+        if np.count_nonzero(served) * len("- x\n") <= packing.room:
+            everything = Packing(catalogue, budget)
+            if not everything.add(np.flatnonzero(served)).size:
+                return everything.recall()
+
+        rows = np.concatenate([np.arange(span.start, span.stop) for span in spans])
+        scores = self._scores(query, spans)
+        served, is_core = _within(served, spans), _within(catalogue.is_core, spans)
+        count = packing.room // _SHORT_LINE_CHARS + 16
+
+        def best(wanted: NDArray[np.bool_]) -> Rows:
+            places = np.flatnonzero(wanted & (_within(catalogue.chars, spans) <= packing.room))
+            return rows[places[best_first(scores[places], count)]]
+
+        core = best(served & is_core)
+        core = core[np.argsort(-catalogue.rank[core], kind="stable")]
+        core = packing.add(core, sparing=int(packing.room * _SEARCH_SHARE))
+        packing.add(best(served & ~is_core))
+        packing.add(core)
+        return packing.recall()
+
+    def visible(self, *, subject: str | None, now: datetime) -> list[Recalled]:
+        """Everything that the subject may be served, newest first."""
+        catalogue = self._catalogue
+        rows = np.flatnonzero(catalogue.served(catalogue.spans(subject), now))
+        return [catalogue.memory(row) for row in catalogue.newest_first(rows)]
+
+    def core(self, *, subject: str | None, now: datetime) -> list[Recalled]:
+        """Constraints, then strong memories, each newest first."""
+        catalogue = self._catalogue
+        rows = np.flatnonzero(catalogue.served(catalogue.spans(subject), now) & catalogue.is_core)
+        memories = sorted(map(catalogue.memory, rows), key=lambda memory: memory.id)
+        return sorted(memories, key=lambda m: (m.priority.rank, m.created_at), reverse=True)
+
+    def _scores(self, query: str, spans: Sequence[slice]) -> Scores:
+        if not query.strip():
+            said = _within(self._catalogue.said, spans)
+            return (said - said.max()).astype(np.float32)
+        if len(query) > _MAX_QUERY_CHARS:
+            query = f"{query[-_MAX_QUERY_CHARS // 4 :]} {query[: _MAX_QUERY_CHARS * 3 // 4]}"
+        asked = embed([query], self._model)[0]
+        by_meaning = np.concatenate([self._vectors[span] @ asked for span in spans])
+        follows = _within(self._catalogue.follows, spans)
+        return relevance(self._words.scores(query, spans), by_meaning, follows)
+
+
+def _within(column: NDArray[_T], spans: Sequence[slice]) -> NDArray[_T]:
+    return column[spans[0]] if len(spans) == 1 else np.concatenate([column[s] for s in spans])
