@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from memtend.engines.local.dates import resolve_dates
-from memtend.engines.local.salience import particulars
+from memtend.engines.local.particulars import particulars
 from memtend.engines.local.sentences import split_sentences, tidy
 from memtend.schemas.conversation import Conversation
 from memtend.schemas.memory import Scope
