@@ -36,8 +36,11 @@ _VARIABLE = re.compile(
     rf"{PLACEHOLDER.pattern}|(?<!\w)(?:'[^']*\s[^']*'|\"[^\"]*\s[^\"]*\")"
     r"|(?<!\S)(?!(?<=HTTP )[45]\d\d\b)[^\s,;]*[\d/\\][^\s,;]*(?<![.:)])"
 )
+_FREE_TEXT = frozenset(("command", "cmd", "code", "query", "sql", "content", "input", "old_string"))
+_KEYWORD = re.compile(r"-{0,2}[A-Za-z][A-Za-z-]{0,30}\d?")
 _NAME_PARTS = re.compile(r"[A-Z]?[a-z]+")
 _PATH = re.compile(r"(?<![\w/:.-])(?:[\w-]{1,60}/){1,6}[\w.-]{1,80}\.[a-z]{2,7}\b")
+_OWN_NAME = re.compile(r"(?<![<a-zA-Z])[^\W_]+(?:[-_.][^\W_]+)*")
 _PERIOD = re.compile(r"(?<!\d)(?:19|20)\d\d(?:(-\d\d)(-\d\d)?|(-?[Qq][1-4]))?(?!\d)")
 
 
@@ -54,6 +57,8 @@ class _Call:
 def sightings(conversation: Conversation) -> list[Sighting]:
     """The patterns that a redacted conversation shows, each once."""
     calls = list(_calls(conversation.messages))
+    if not calls:
+        return []
     found = (*_recoveries(calls), *_procedures(calls, conversation.messages), *_layouts(calls))
     return list({s.signature: s for s in found if len(s.text) <= MAX_MEMORY_CHARS}.values())
 
@@ -111,16 +116,9 @@ def _recoveries(calls: Sequence[_Call]) -> Iterator[Sighting]:
         # Of several attempts, only the last shows what made the difference.
         if not retry or retry.error is not None:
             continue
-        names = sorted(failed.arguments.keys() | retry.arguments.keys())
-        changed = [n for n in names if failed.arguments.get(n) != retry.arguments.get(n)]
         between = [call for call in later if call.position < retry.position and not call.error]
-        if changed:
-            remedy = f"calling it again with a corrected {_listed(changed[:_MAX_STEPS])}"
-        elif between:
-            remedy = f"calling `{between[-1].tool}` and then trying again"
-        elif failed.arguments:
-            remedy = "repeating the same call"
-        else:
+        remedy = _remedy(failed, between, retry)
+        if not remedy:
             continue
         text = f'When `{failed.tool}` fails with "{failed.error}", {remedy} has worked.'
         yield Sighting(
@@ -131,35 +129,69 @@ def _recoveries(calls: Sequence[_Call]) -> Iterator[Sighting]:
         )
 
 
+def _remedy(failed: _Call, between: Sequence[_Call], retry: _Call) -> str | None:
+    names = sorted(failed.arguments.keys() | retry.arguments.keys())
+    changed = [name for name in names if failed.arguments.get(name) != retry.arguments.get(name)]
+    if free_text := [name for name in changed if name in _FREE_TEXT]:
+        return _one_word_change(*(str(c.arguments.get(free_text[0])) for c in (failed, retry)))
+    if changed:
+        listed = " and ".join(f"`{name}`" for name in changed[:_MAX_STEPS])
+        return f"calling it again with a corrected {listed}"
+    if between:
+        return f"calling `{between[-1].tool}` and then trying again"
+    return "repeating the same call" if failed.arguments else None
+
+
+def _one_word_change(before: str, after: str) -> str | None:
+    """ "A corrected command" would teach nothing, but a flag or another program's name does."""
+    added, removed = (
+        set(a.split()) - set(b.split()) for a, b in ((after, before), (before, after))
+    )
+    if len(added) != 1 or len(removed) > 1 or not all(map(_KEYWORD.fullmatch, added | removed)):
+        return None
+    return (
+        f"using `{min(added)}` in place of `{min(removed)}`"
+        if removed
+        else f"adding `{min(added)}`"
+    )
+
+
 def _procedures(calls: Sequence[_Call], messages: Sequence[Message]) -> Iterator[Sighting]:
-    """For each change that the user asked for, the look-ups that led to it."""
-    requests = [
-        (position, message, {_SYNONYMS.get(word, word) for word in _parts(message.content[:2000])})
-        for position, message in enumerate(messages)
-        if calls and message.role is Role.USER
-    ]
-    lookups: list[str] = []
+    """The look-ups that led to each change that the user asked for, or else to the answer."""
+    asked: dict[str, Message] = {}
+    for message in messages[: calls[-1].position]:
+        if message.role is Role.USER:
+            asked = dict.fromkeys(map(_stem, _parts(message.content[:2000])), message) | asked
+    steps: dict[str, _Call] = {}
+    has_changed = False
     for call in calls:
         if call.error is not None:
             continue
+        steps[call.tool] = call
         parts = _parts(call.tool)
-        verb = next((part for part in parts if part in _CHANGES), None)
-        if not verb:
-            lookups.append(call.tool)
-            continue
-        steps, lookups = list(dict.fromkeys(lookups)), []
-        wanted = _SYNONYMS.get(verb, verb)
-        asked = next(
-            (m for at, m, words in requests if at < call.position and wanted in words), None
+        if verb := next((part for part in parts if part in _CHANGES), None):
+            need = "Requests to " + " ".join(parts[parts.index(verb) :])
+            yield from _procedure(need, asked.get(_stem(verb)), list(steps.values()))
+            steps, has_changed = {}, True
+    if steps and not has_changed and messages[-1].role is not Role.TOOL:
+        _, *nouns = _parts(list(steps)[-1]) or [""]
+        if noun := next((n for n in nouns if _stem(n) in asked and len(n) > 3), None):
+            need = f'Questions about "{noun}"'
+            yield from _procedure(need, asked[_stem(noun)], list(steps.values()))
+
+
+def _procedure(need: str, request: Message | None, steps: Sequence[_Call]) -> Iterator[Sighting]:
+    if request and 1 < len(steps) <= _MAX_STEPS:
+        sequence = ", then ".join(f"`{step.tool}`" for step in steps)
+        yield Sighting(
+            signature=f"procedure:{sequence}",
+            text=f"{need} have been met by calling {sequence}.",
+            message_ids=(request.id, steps[-1].result.id),
         )
-        if asked and 1 < len(steps) <= _MAX_STEPS:
-            task = " ".join(parts[parts.index(verb) :])
-            sequence = ", then ".join(f"`{tool}`" for tool in (*steps, call.tool))
-            yield Sighting(
-                signature=f"procedure:{call.tool}",
-                text=f"Requests to {task} have been met by calling {sequence}.",
-                message_ids=(asked.id, call.result.id),
-            )
+
+
+def _stem(word: str) -> str:
+    return _SYNONYMS.get(word, word).removesuffix("s")
 
 
 def _layouts(calls: Sequence[_Call]) -> Iterator[Sighting]:
@@ -177,21 +209,15 @@ def _layouts(calls: Sequence[_Call]) -> Iterator[Sighting]:
 
 
 def _scheme(path: str) -> str | None:
-    """`reports/2025/north.pdf` follows the scheme `reports/<year>/<name>.pdf`."""
+    """`reports/2025/north.pdf` follows the scheme `reports/<year>/*.pdf`."""
     stem, _, extension = path.rpartition(".")
     root, *folders, name = _PERIOD.sub(_period_name, stem).split("/")
-    if "<" in root or "<" not in stem.join([*folders, name]).replace(stem, ""):
+    rest = "/".join((*folders, name))
+    if "<" in root or "<" not in rest:
         return None
-    periods = re.findall(r"<\w+>", name)
-    name = re.sub(r"[^<>]+(?=<|$)", lambda m: "*", name) if periods else "*"
-    folders = [folder if "<" in folder else "*" for folder in folders]
-    return "/".join((root, *folders, f"{name}.{extension}"))
+    return f"{root}/{_OWN_NAME.sub('*', rest)}.{extension}"
 
 
 def _period_name(period: re.Match[str]) -> str:
     month, day, quarter = period.groups()
     return "<day>" if day else "<month>" if month else "<quarter>" if quarter else "<year>"
-
-
-def _listed(names: Sequence[str]) -> str:
-    return " and ".join(f"`{name}`" for name in names)

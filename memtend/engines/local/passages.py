@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from memtend.engines.local.salience import WORTH_KEEPING, Reading
-from memtend.engines.local.standalone import dangles, subject_of
+from memtend.engines.local.standalone import dangles, refers_back, subject_of
 from memtend.engines.local.turns import Said
 
 # Beyond this a passage is a story, and no longer one statement.
-_PASSAGE_CHARS = 320
+_PASSAGE_CHARS = 300
 _DIAGNOSIS_CHARS = 380
 _SUPPORT_CREDIT = 0.05
 # A sentence with one of these faults is no use even as the background of another.
@@ -30,7 +30,8 @@ class Passage:
     @property
     def weight(self) -> float:
         best = max(said.reading.weight for said in self.sentences)
-        return min(1.0, best + _SUPPORT_CREDIT * (len(self.sentences) > 1))
+        is_supported = len(self.sentences) > 1 and not self.is_plain
+        return min(1.0, best + _SUPPORT_CREDIT * is_supported)
 
     @property
     def topic(self) -> frozenset[str]:
@@ -39,6 +40,10 @@ class Passage:
     @property
     def stands_alone(self) -> bool:
         return bool(self.subject) or not dangles(self.sentences[0].reading)
+
+    @property
+    def is_plain(self) -> bool:
+        return all(said.reading.is_plain for said in self.sentences)
 
     def has(self, *cues: str) -> bool:
         return any(said.reading.has(*cues) for said in self.sentences)
@@ -54,9 +59,7 @@ def passages_of(turn: Sequence[Said], earlier: Callable[[], Sequence[Said]]) -> 
             end += 1
         subject = ""
         if dangles(spoken[start].reading):
-            context = [*earlier()[-2:], *spoken[max(0, start - 2) : start]]
-            subjects = (subject_of(said.reading.text) for said in reversed(context))
-            subject = next(filter(None, subjects), "")
+            subject = _last_subject([*earlier()[-3:], *spoken[max(0, start - 2) : start]])
         yield Passage(tuple(spoken[start:end]), subject)
         start = end
 
@@ -70,12 +73,12 @@ def diagnosis_in(answer: Sequence[Said], complaint: Sequence[Said]) -> Passage |
         and not said.reading.has("question", "chatter", "own_case", "one_off")
     ]
     cause = next((said for said in claims if said.reading.has("cause")), None)
-    reports_trouble = any(said.reading.has("trouble") for said in complaint)
+    reports_trouble = any(said.reading.has("trouble", "negated") for said in complaint)
     if not claims or not (cause or reports_trouble):
         return None
     first = cause or next((said for said in claims if said.reading.has(*_EXPLAINS)), claims[0])
     later = claims[claims.index(first) + 1 :]
-    fix = next((said for said in later if said.reading.has("remedy", "command")), None)
+    fix = next((said for said in later if said.reading.has("remedy", "command", "practice")), None)
     sentences = (first, fix) if fix else (first, *later[:1])
     if len(Passage(sentences).text) > _DIAGNOSIS_CHARS:
         sentences = (first,)
@@ -84,8 +87,12 @@ def diagnosis_in(answer: Sequence[Said], complaint: Sequence[Said]) -> Passage |
     symptom = next((said for said in complaint if said.reading.has("trouble")), None)
     if symptom and not (symptom.reading.has("question", "personal") or dangles(symptom.reading)):
         return Passage((symptom, *sentences))
-    subject = next(filter(None, (subject_of(said.reading.text) for said in complaint)), "")
+    subject = _last_subject(complaint)
     return Passage(sentences, subject) if subject else None
+
+
+def _last_subject(context: Sequence[Said]) -> str:
+    return next(filter(None, (subject_of(said.reading.text) for said in reversed(context))), "")
 
 
 def _continues(passage: Sequence[Said], sentence: Reading) -> bool:
@@ -93,14 +100,18 @@ def _continues(passage: Sequence[Said], sentence: Reading) -> bool:
     length = sum(len(said.reading.text) + 1 for said in passage) + len(sentence.text)
     if length > _PASSAGE_CHARS or not (_is_usable(last) and _is_usable(sentence)):
         return False
+    if sentence.has("new_point"):
+        return False
     if dangles(sentence):
         return True
     if "command" in last.faults and last.weight < WORTH_KEEPING:
         return False
-    related = not last.topic.isdisjoint(sentence.topic)
-    if min(last.weight, sentence.weight) >= WORTH_KEEPING:
-        return sentence.has("remedy") or (related and sentence.has(*_EXPLAINS, "command"))
-    return related or sentence.has(*_EXPLAINS, "command") or last.has(*_EXPLAINS)
+    related = any(not said.reading.topic.isdisjoint(sentence.topic) for said in passage)
+    if "command" in sentence.faults:
+        return related or refers_back(sentence) or not last.is_plain
+    is_linked = refers_back(sentence) or sentence.has(*_EXPLAINS, "practice", "prohibits")
+    is_slight = min(last.weight, sentence.weight) < WORTH_KEEPING
+    return related or is_linked or (is_slight and last.has(*_EXPLAINS))
 
 
 def _is_usable(sentence: Reading) -> bool:

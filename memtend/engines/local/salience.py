@@ -6,13 +6,12 @@ tied to no moment. Cue words add to that, but a plain fact needs none.
 
 import re
 from dataclasses import dataclass
-from itertools import pairwise
 
+from memtend.engines.local.grammar import form_of
 from memtend.engines.local.lexicon import (
     CLAUSE_END,
     CLAUSE_START,
     CUES,
-    NUMBER,
     SENTENCE_START,
     WORD_CLASSES,
     tokenize,
@@ -28,6 +27,8 @@ _CREDITS = {
     "decision": 0.3,
     "cause": 0.3,
     "remedy": 0.25,
+    "standing": 0.25,
+    "prohibits": 0.2,
     "rule": 0.2,
     "layout": 0.2,
     "hazard": 0.15,
@@ -36,8 +37,10 @@ _CREDITS = {
     "contrast": 0.15,
     "place": 0.15,
     "contract": 0.15,
+    "habitual": 0.15,
     "generic": 0.1,
-    "specific": 0.1,
+    "practice": 0.1,
+    "specific": 0.08,
 }
 _DEBITS = {
     "one_off": 0.4,
@@ -54,30 +57,39 @@ _DEBITS = {
     "command": 0.25,
     "thin": 0.2,
     "fragment": 0.15,
+    "passing": 0.15,
+    "trouble": 0.15,
+    "record": 0.15,
 }
+# These come of a sentence's grammar, where the other credits come of what it says.
+_FORMS = frozenset(("habitual", "generic", "practice", "specific"))
 # A story is worth its lesson, and an order is worth keeping when it is a standing one.
 _EXCUSES = {
     "event": {"cause", "remedy", "decision", "hazard"},
     "personal": {"preference", "cause", "remedy"},
-    "command": {"firm", "preference", "flag"},
+    "command": {"firm", "preference", "flag", "standing", "prohibits"},
     "ongoing": {"decision", "cause"},
     "removed": {"decision", "reason"},
     "snapshot": {"cause", "decision"},
     "fragment": {"firm", "rule"},
+    "thin": {"firm", "preference", "prohibits"},
+    "one_off": {"preference"},
+    "structure": {"reason", "rule", "firm"},
+    "passing": {"firm", "decision", "cause", "remedy", "reason", "flag"},
+    "trouble": _CREDITS.keys() - _FORMS,
+    "record": {"firm", "cause", "remedy", "decision"},
 }
 # Cues overlap, so each further one counts for less than the last.
 _DIMINISHING = 0.75
 _MIN_TOPIC_WORDS = 2
 
 _MARKS = frozenset((SENTENCE_START, CLAUSE_START, CLAUSE_END))
-_FUNCTION, _AUXILIARY = WORD_CLASSES["function"], WORD_CLASSES["auxiliary"]
-_VERB, _PAST, _DETERMINER = WORD_CLASSES["verb"], WORD_CLASSES["past"], WORD_CLASSES["determiner"]
 _PEOPLE = frozenset(("i", "me", "my", "mine", "he", "she", "him", "his", "her"))
-_SUBJECTS = frozenset(("i", "we", "you", "it", "they", "he", "she", "there", "that", "this"))
-_BEFORE_COMMAND = frozenset(("please", "just", "now", "then", "first", "always", "never", "only"))
-_PRESENT = _AUXILIARY - _PAST
 # A number, an identifier, a path, an acronym or a name inside the sentence.
 _SPECIFIC = re.compile(r"[\d`_/]|[a-z][A-Z]|\w\.\w\w|[A-Z]{2}|[a-z,] [A-Z][a-z]")
+
+# The number of one order, ticket or booking.
+_RECORD = re.compile(r"\b(?=[A-Z]*\d)(?=\d*[A-Z])[A-Z\d]{6,}\b|\d{7}|#\d|\bIDs? (?:is|are)\b")
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,6 +103,11 @@ class Reading:
 
     def has(self, *cues: str) -> bool:
         return not self.cues.isdisjoint(cues)
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether only its grammar speaks for it."""
+        return self.cues & _CREDITS.keys() <= _FORMS
 
     @property
     def faults(self) -> set[str]:
@@ -110,10 +127,14 @@ class Reading:
 def read(sentence: str) -> Reading:
     tokens = tokenize(sentence)
     words = tuple(token for token in tokens if token not in _MARKS)
-    content = [word for word in words if word not in _FUNCTION]
+    content = [word for word in words if word not in WORD_CLASSES["function"]]
     cues = CUES.names_in(tokens)
     if words:
-        cues.add(_form(sentence, words))
+        cues.add(form_of(sentence, words))
+    if {"standing", "one_off"} <= cues:
+        cues.add("preference")
+    if _RECORD.search(sentence):
+        cues.add("record")
     if not _PEOPLE.isdisjoint(words):
         cues.add("personal")
     if _SPECIFIC.search(sentence):
@@ -123,57 +144,3 @@ def read(sentence: str) -> Reading:
     return Reading(
         sentence, words, frozenset(word.removesuffix("s") for word in content), frozenset(cues)
     )
-
-
-def _form(sentence: str, words: tuple[str, ...]) -> str:
-    """The mood of a sentence or, for a statement, the tense of its first finite verb."""
-    if _is_question(sentence, words):
-        return "question"
-    if _is_command(words):
-        return "command"
-    for position, (before, word) in enumerate(pairwise(words), start=1):
-        after = words[position + 1] if position + 1 < len(words) else ""
-        if word in ("am", "is", "are") and after.endswith("ing") and after not in _FUNCTION:
-            return "ongoing"
-        if word in ("has", "have") and (after in ("been", "just") or _is_past(after)):
-            return "event"
-        if word in _PRESENT:
-            return "generic"
-        if before in _DETERMINER or before in ("to", NUMBER):
-            continue
-        if _is_past(word) and (word in _PAST or before in _SUBJECTS or _PRESENT.isdisjoint(words)):
-            return "event"
-        plural_subject = before in ("we", "they", "you") or before.endswith("s")
-        if after and word not in _FUNCTION and (word.endswith("s") or plural_subject):
-            is_verb = word.removesuffix("s") in _VERB or before in _SUBJECTS
-            if is_verb or (_AUXILIARY.isdisjoint(words) and not _is_past(after)):
-                return "generic"
-        if word in _VERB and plural_subject:
-            return "generic"
-    return "fragment"
-
-
-def _is_past(word: str) -> bool:
-    return word in _PAST or (word.endswith("ed") and not word.endswith("eed") and "-" not in word)
-
-
-def _is_question(sentence: str, words: tuple[str, ...]) -> bool:
-    first, second = (*words, "")[:2]
-    if sentence.rstrip("\"'”’).!").endswith(("?", "？")) or first in WORD_CLASSES["asking"]:
-        return words[:2] not in (("what", "worked"), ("what", "works"), ("which", "means"))
-    if first in ("do", "have"):
-        return second in ("i", "we", "you", "they")
-    return first in _AUXILIARY and (second in _SUBJECTS or second in _DETERMINER)
-
-
-def _is_command(words: tuple[str, ...]) -> bool:
-    first, *rest = words[:4]
-    if first in _BEFORE_COMMAND and rest:
-        return first == "please" or rest[0] in _VERB
-    if first not in _VERB:
-        return False
-    # Many verbs are nouns too: "refund requests go to billing" gives no order.
-    if not rest or rest[0] in _FUNCTION:
-        return not rest or rest[0] not in _AUXILIARY
-    verb_follows = rest[0].endswith("s") and not _VERB.isdisjoint(rest[1:2])
-    return not verb_follows and _AUXILIARY.isdisjoint(rest)

@@ -11,7 +11,7 @@ from memtend.engines.local.lexicon import TECHNOLOGIES, tokenize
 from memtend.engines.local.passages import Passage, diagnosis_in, passages_of
 from memtend.engines.local.salience import WORTH_KEEPING, Reading, read
 from memtend.engines.local.sentences import split_sentences
-from memtend.engines.local.turns import Listener, Said, numbers, turns_of
+from memtend.engines.local.turns import Listener, Said, Turn, numbers, turns_of
 from memtend.schemas.conversation import Conversation, Role
 from memtend.schemas.memory import MAX_MEMORY_CHARS, Kind, Priority, Scope
 from memtend.schemas.policy import Learning
@@ -26,12 +26,14 @@ _CONFIRMED_WEIGHT = 0.8
 # An assistant explains and advises all day, so only its clear statements of policy are kept.
 _POLICY_WEIGHT = 0.6
 _POLICY_CUES = ("firm", "rule", "habit", "contract", "place", "layout", "cause", "remedy")
+# People correct what matters to them, however plainly they put it.
+_CORRECTION_CREDIT = 0.15
 _KINDS = (
     (Kind.LESSON, ("cause", "remedy")),
-    (Kind.PREFERENCE, ("preference",)),
     (Kind.DECISION, ("decision",)),
+    (Kind.PREFERENCE, ("preference",)),
     (Kind.COLLECTION_PATTERN, ("layout",)),
-    (Kind.RULE, ("firm", "rule", "command")),
+    (Kind.RULE, ("firm", "rule", "prohibits", "standing", "practice")),
     (Kind.LESSON, ("hazard",)),
 )
 
@@ -58,6 +60,8 @@ def summarize(conversation: Conversation, learning: Learning) -> list[SummaryLin
             findings = _without_retracted(findings, heard, index)
             findings += _accepted(heard, index)
             findings += _stated(heard, index)
+    if findings and _is_customer(heard, turns):
+        findings = [each for each in findings if each.backing or _outlasts_the_case(each.passage)]
     return [_line(finding) for finding in _distinct(findings)]
 
 
@@ -72,18 +76,29 @@ def _stated(heard: Listener, index: int) -> Iterator[_Finding]:
     turn = heard[index]
     retractions = [at for at, said in enumerate(turn) if said.reading.has("retracts")]
     turn = turn[retractions[-1] :] if retractions else turn
-    corrects = any(said.reading.has("denies", "retracts") for said in turn[:2])
-    for passage in passages_of(turn, lambda: heard[index - 1] or heard[index - 2]):
-        # People correct what matters to them, however plainly they put it.
-        weight = min(1.0, passage.weight + 0.15 * (corrects and passage.has("generic", "command")))
-        if weight < WORTH_KEEPING:
-            continue
+    corrects = index > 0 and any(said.reading.has("denies", "retracts") for said in turn[:2])
+    for passage in passages_of(turn, lambda: [*heard[index - 2], *heard[index - 1]]):
+        weight = passage.weight
+        if corrects and weight and not passage.has("personal", "event", "confirms"):
+            weight = min(1.0, weight + _CORRECTION_CREDIT)
         is_whole = passage.stands_alone and not passage.subject and not passage.has("fragment")
-        if not is_whole and (restated := _restatement(passage, heard[index + 1])):
-            if not _is_denied(heard[index + 2]):
-                yield _Finding(restated, weight, passage.sentences[0])
-        elif passage.stands_alone:
+        if not is_whole and (corrects or weight >= WORTH_KEEPING):
+            restated = _restatement(passage, heard[index + 1])
+            if restated and not _is_denied(heard[index + 2]):
+                yield _Finding(restated, max(weight, restated.weight), passage.sentences[0])
+                continue
+        if weight < WORTH_KEEPING or not passage.stands_alone:
+            continue
+        if corrects or not (passage.is_plain and _is_detail_of_task(passage, heard, index)):
             yield _Finding(passage, weight)
+
+
+def _is_detail_of_task(passage: Passage, heard: Listener, index: int) -> bool:
+    """Whether a plain statement describes a symptom, or fills in a form for the assistant."""
+    if passage.subject or any(said.reading.has("trouble") for said in heard[index][:10]):
+        return True
+    questions = (said.reading for said in heard[index - 1] if said.reading.has("question"))
+    return not passage.has("habitual") and any(each.topic & passage.topic for each in questions)
 
 
 def _restatement(passage: Passage, reply: Sequence[Said]) -> Passage | None:
@@ -93,7 +108,7 @@ def _restatement(passage: Passage, reply: Sequence[Said]) -> Passage | None:
         shared = len(reading.topic & passage.topic)
         if (
             restated.stands_alone
-            and reading.has("generic")
+            and reading.has("generic", "habitual")
             and not reading.faults
             and shared >= max(2, len(passage.topic) / 2, len(reading.topic) / 3)
             and numbers(reading.text) <= numbers(passage.text)
@@ -122,11 +137,10 @@ def _accepted(heard: Listener, index: int) -> Iterator[_Finding]:
 def _policy_answers(heard: Listener, index: int) -> Iterator[_Finding]:
     if _is_denied(heard[index + 1]):
         return
-    for passage in passages_of(heard[index], lambda: heard[index - 1]):
-        is_general = passage.has(*_POLICY_CUES) and not any(
-            said.reading.faults for said in passage.sentences
-        )
-        if is_general and passage.stands_alone and passage.weight >= _POLICY_WEIGHT:
+    for passage in passages_of(heard[index], list):
+        is_general = passage.has(*_POLICY_CUES) and not passage.has("record", "personal")
+        is_sound = passage.stands_alone and not any(s.reading.faults for s in passage.sentences)
+        if is_general and is_sound and passage.weight >= _POLICY_WEIGHT:
             yield _Finding(passage, passage.weight)
 
 
@@ -141,6 +155,16 @@ def _without_retracted(findings: list[_Finding], heard: Listener, index: int) ->
         if (last.backing or last.passage.sentences[0]) in heard[index - 2]:
             return findings[:-1]
     return findings
+
+
+def _is_customer(heard: Listener, turns: Sequence[Turn]) -> bool:
+    own_turns = (heard[index] for index, turn in enumerate(turns) if turn.role is Role.USER)
+    return any(said.reading.has("customer") for turn in own_turns for said in turn)
+
+
+def _outlasts_the_case(passage: Passage) -> bool:
+    """A customer's tastes and reasons are theirs alone; only a rule can help the next one."""
+    return passage.has(*_POLICY_CUES) and not passage.has("personal") and not passage.subject
 
 
 def _distinct(findings: Sequence[_Finding]) -> list[_Finding]:
@@ -184,5 +208,7 @@ def _candidate(line: SummaryLine) -> Candidate:
 
 def _is_firm_rule(sentence: Reading) -> bool:
     """An order, unlike "the export always takes an hour"."""
-    obliges = sentence.has("command", "rule") or not {"must", "we"}.isdisjoint(sentence.words)
+    obliges = sentence.has("command", "practice", "rule") or not {"must", "we"}.isdisjoint(
+        sentence.words
+    )
     return sentence.has("firm") and obliges and not sentence.faults

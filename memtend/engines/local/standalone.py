@@ -1,7 +1,10 @@
 """Wording a sentence so that it can be read alone, and is about no one."""
 
 import re
+from collections.abc import Iterator
+from itertools import islice
 
+from memtend.engines.local.grammar import is_verb
 from memtend.engines.local.lexicon import WORD_CLASSES
 from memtend.engines.local.salience import Reading
 from memtend.engines.local.sentences import tidy
@@ -16,11 +19,11 @@ _FRAME = re.compile(
       | (?:for\ (?:future\ reference|the\ record|context|your\ information|next\ time)
           |(?:a\ |quick\ )?heads[ -]up|so\ you\ know|going\ forward|from\ now\ on|in\ (?:the\ )?future
           |(?:it\ )?turn(?:s|ed)\ out(?:\ that)?|unfortunately|however|of\ course
-          |I['’]m\ (?:afraid|sorry,?\ but)|as\ (?:I|we)\ (?:said|mentioned|discussed))
+          |I\ (?:suggest|recommend)\ that|I['’]m\ (?:afraid|sorry,?\ but)|as\ (?:I|we)\ (?:said|mentioned|discussed))
         (?:{_BREAK}|\ )
       | (?:(?:\w+\ ){{0,2}}(?:thing|things|note|reminder|correction|context|warning)
             (?:\ (?:to|for|you)(?:\ \w+){{1,2}})?
-          |important|careful|to\ be\ clear|to\ clarify|got\ it|understood|noted|perfect|exactly
+          |important|careful|good|thanks\ for\ \w+(?:\ \w+)?|separately|unrelated|to\ be\ clear|to\ clarify|got\ it|understood|noted|perfect|exactly
           |good\ (?:catch|point|question|to\ know)|(?:that|this)(?:['’]s|\ is)\ (?:wrong|right|not\ \w+)
           |you(?:['’]re|\ are)\ (?:right|wrong)|not\ quite|wrong|correct|wait|stop|again|ugh|nice
           |(?:scratch|strike|ignore)\ that|my\ mistake|I\ was\ wrong|found\ it|figured\ it\ out
@@ -31,9 +34,11 @@ _FRAME = re.compile(
 )
 _TRAILING_REQUEST = re.compile(
     rf"{_BREAK}(?:so\ |and\ |but\ )?(?:(?:can|could|would|will)\ (?:you|we)\b.*"
-    r"|(?:thanks|thank\ you|please|ok(?:ay)?|by\ the\ way|btw|fyi|remember(?:\ that)?)\W*$)",
+    r"|(?:thanks|thank\ you|please|ok(?:ay)?|remember(?:\ that)?)\W*$)",
     re.IGNORECASE | re.VERBOSE,
 )
+_TRAILING_FILLER = re.compile(r",? (?:btw|by the way|fyi|lol)\W*$", re.IGNORECASE)
+_CONSEQUENCE = re.compile(r"\s*(?:[;—–]|\s-\s|,? so\b|, (?=and I\b|I\b|please\b))")
 _ASIDE = re.compile(
     r"(?:[;:—–]|\s-|\b(?:because|since|given that|but|(?:remember|note|keep in mind)(?: that)?))\s+"
 )
@@ -60,12 +65,14 @@ _CONDITION = re.compile(r"\b(?:if|unless|except|until|when|without)\b", re.IGNOR
 
 _PRONOUNS = frozenset(("it", "its", "they", "them", "their", "he", "she", "his", "her"))
 _POINTERS = frozenset(("this", "that", "these", "those"))
-_SEQUELS = frozenset(("otherwise", "because", "which", "then", "instead", "or", "same", "both"))
+_SEQUELS = frozenset(("otherwise", "because", "which", "then", "instead", "or", "same"))
 _SETTINGS = frozenset(("repo", "project", "codebase", "team", "company", "office", "year"))
 _EMPTY_IT = re.compile(
     r"it (?:is|was) (?:not )?(?:\w+ ){1,2}(?:to|that) |it (?:\w+ )?takes? (?:\w+ ){1,6}(?:to|for) "
 )
-_NOUN_PHRASE = re.compile(r"\b(?:the|our) ((?:[\w`./-]+ ?){1,4})", re.IGNORECASE)
+_ARTICLE = re.compile(r"\b(?:the|our) ", re.IGNORECASE)
+_WORD = re.compile(r"[\w`/-]+(?:\.\w+)*|\S")
+_BARE_FRAMES = frozenset(("fix", "cause", "reason", "problem", "issue", "workaround", "solution"))
 
 
 def unframed(sentence: str) -> str:
@@ -73,14 +80,16 @@ def unframed(sentence: str) -> str:
     text = tidy(sentence)
     while frame := _FRAME.match(text):
         text = tidy(text[frame.end() :])
-    request = _TRAILING_REQUEST.search(text)
+    request = _TRAILING_REQUEST.search(text) or _TRAILING_FILLER.search(text)
     return tidy(text[: request.start()]) if request else text
 
 
-def aside(request: str) -> str:
-    """What a request says in passing: "can you move it, since the bank closes at four?"."""
-    found = _ASIDE.search(request)
-    return unframed(request[found.end() :].rstrip("?")) if found else ""
+def asides(sentence: str) -> Iterator[str]:
+    """What may be said in passing: "can you move it, since the bank closes at four?"."""
+    if found := _CONSEQUENCE.search(sentence):
+        yield tidy(sentence[: found.start()])
+    for found in islice(_ASIDE.finditer(sentence), 2):
+        yield unframed(sentence[found.end() :].rstrip("?"))
 
 
 def impersonal(sentence: str) -> str:
@@ -106,33 +115,44 @@ def dangles(sentence: Reading) -> bool:
     words = sentence.words
     if not words or _EMPTY_IT.match(" ".join(words[:12])):
         return False
-    if words[0] in _SEQUELS or words[:2] in (("the", "fix"), ("the", "cause"), ("the", "reason")):
-        return words[0] != "both" and not (
-            words[0] == "the" and words[2:3] in (("for",), ("of",), ("we",))
-        )
-    for position, word in enumerate(words):
+    if words[0] in _SEQUELS:
+        return True
+    for before, word, after in zip(("", *words), words, (*words[1:], ""), strict=False):
         if word in _PRONOUNS:
             return True
         if word in _POINTERS:
-            return _SETTINGS.isdisjoint(words[position + 1 : position + 2])
-        is_verb = word in WORD_CLASSES["verb"] or word.endswith("ed")
-        after_determiner = position and words[position - 1] in WORD_CLASSES["determiner"]
-        if word not in WORD_CLASSES["function"] and (after_determiner or not is_verb):
+            return after not in _SETTINGS
+        if word in WORD_CLASSES["function"]:
+            continue
+        if before in WORD_CLASSES["determiner"]:
+            return word in _BARE_FRAMES and after in ("is", "was")
+        if not (word in WORD_CLASSES["verb"] or word.endswith("ed")):
             return False
     return False
 
 
+def refers_back(sentence: Reading) -> bool:
+    """Whether it has a pronoun anywhere, which is likely to tie it to the sentence before."""
+    return not _PRONOUNS.isdisjoint(sentence.words) or sentence.words[-1] in (*_POINTERS, "instead")
+
+
 def subject_of(sentence: str) -> str:
     """The first definite noun phrase, which is what a later "it" most often means."""
-    for found in _NOUN_PHRASE.finditer(sentence):
-        nouns: list[str] = []
-        for word in found[1].split():
-            is_verb = nouns and word.endswith(("ing", "ed"))
-            if word.lower() in WORD_CLASSES["function"] or is_verb:
-                break
-            nouns.append(word.rstrip("."))
-            if word.endswith("s"):
-                break
-        if nouns:
-            return "the " + " ".join(nouns)
-    return ""
+    article = _ARTICLE.search(sentence)
+    words = _WORD.findall(sentence[article.end() :]) if article else []
+    nouns = _nouns(words)
+    rest = words[len(nouns) :]
+    if len(rest) > 2 and rest[0] in ("in", "of", "for", "on") and rest[1] in ("the", "our"):
+        nouns += [*rest[:2], *_nouns(rest[2:])]
+    return " ".join(("the", *nouns)) if nouns else ""
+
+
+def _nouns(words: list[str]) -> list[str]:
+    nouns: list[str] = []
+    for word, after in zip(words[:4], [*words[1:], ""], strict=False):
+        is_finite = word.endswith("s") and is_verb(word) and after.isalnum()
+        is_predicate = nouns and (is_finite or word.endswith(("ing", "ed")))
+        if is_predicate or len(word) == 1 or word.lower() in WORD_CLASSES["function"]:
+            break
+        nouns.append(word)
+    return nouns

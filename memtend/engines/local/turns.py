@@ -8,7 +8,7 @@ from itertools import groupby
 
 from memtend.engines.local.salience import WORTH_KEEPING, Reading, read
 from memtend.engines.local.sentences import split_sentences
-from memtend.engines.local.standalone import aside, impersonal, unframed
+from memtend.engines.local.standalone import asides, dangles, impersonal, unframed
 from memtend.schemas.conversation import Conversation, Message, Role
 from memtend.schemas.memory import MAX_MEMORY_CHARS
 
@@ -17,11 +17,23 @@ _BOILERPLATE_REPEATS = 3
 _DIGITS = re.compile(r"\d+")
 # Agent harnesses put their own notes in the user's turn, in tags such as <system-reminder>.
 _HARNESS_TAG = re.compile(r"^[ \t]*<([a-z]+(?:[-_][a-z]+)+|system|instructions)>", re.I | re.M)
-# These describe the sentence as it was said, so they outlive the words that raised them.
-_DIALOGUE_CUES = frozenset(
-    ("flag", "confirms", "agrees", "denies", "retracts", "orders_curator", "scripted", "quotes")
+# These hold for a sentence even when the words that raised them are trimmed off.
+_FRAME_CUES = frozenset(
+    (
+        "flag",
+        "standing",
+        "cause",
+        "new_point",
+        "customer",
+        "confirms",
+        "agrees",
+        "denies",
+        "retracts",
+        "orders_curator",
+        "scripted",
+        "quotes",
+    )
 )
-_FRAME_CUES = _DIALOGUE_CUES | {"habit", "cause"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,11 +99,16 @@ def _statement_in(sentence: str) -> Reading:
     original = read(sentence)
     text = impersonal(unframed(sentence))
     reading = original if text == sentence else read(text)
-    if reading.weight < WORTH_KEEPING and reading.has("question", "command", "one_off", "chatter"):
-        in_passing = read(aside(text))
-        if in_passing.has("generic", "firm") and in_passing.weight > WORTH_KEEPING:
-            reading = in_passing
+    is_mixed = reading.has("question", "command", "one_off", "chatter", "personal", "snapshot")
+    if is_mixed and not reading.has("hedge", "own_case") and reading.weight < WORTH_KEEPING:
+        parts = (part for part in map(read, asides(text)) if _is_statement(part))
+        reading = max(parts, key=lambda part: part.weight, default=reading)
     return replace(reading, cues=reading.cues | (original.cues & _FRAME_CUES))
+
+
+def _is_statement(part: Reading) -> bool:
+    is_whole = part.has("generic", "habitual", "firm") and not dangles(part)
+    return is_whole and not part.faults and part.weight > WORTH_KEEPING
 
 
 def _without_harness_notes(text: str) -> str:
