@@ -1,40 +1,93 @@
 """Replace private values with placeholders, before any text is stored or sent to a model."""
 
-import hashlib
-import re
+from collections.abc import Iterator
 from dataclasses import dataclass
+from hashlib import blake2b
 
-from memtend.schemas.conversation import Conversation
+from memtend.privacy.detector import Detector
+from memtend.privacy.fields import Field, parse
+from memtend.privacy.known import Placeholders, fingerprint
+from memtend.privacy.labels import asked_for
+from memtend.privacy.lexicon import english, lexicon
+from memtend.privacy.passage import Kind, Passage
+from memtend.privacy.recognizer import require_extra
+from memtend.privacy.rewriter import Rewriter
+from memtend.schemas.conversation import Conversation, Message, Role
 from memtend.schemas.policy import Privacy, Redaction
 
-_VALUES = re.compile(
-    r"(?P<EMAIL>(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}(?:\.[a-zA-Z]{2,63}){1,6})"
-    r"|(?P<SECRET>(?<![A-Za-z0-9])(?:sk-|ghp_|AKIA)[A-Za-z0-9_-]{16,})"
-    r"|(?P<PHONE>\(?\b\d{3}\)?[ -]\d{3}-\d{4}\b)"
-)
+_REPLIES_TO_A_QUESTION = 3
+_NOTHING: frozenset[Kind] = frozenset()
 
 
 @dataclass(frozen=True)
 class Redacted:
     conversation: Conversation
-    removed: frozenset[str]
+    removed: frozenset[str]  # keyed hashes of the removed values, for `Redactor.text`
 
 
 class Redactor:
+    """Holds only its settings, so it can be pickled and shared between threads."""
+
     def __init__(
         self, privacy: Privacy, rules: Redaction, key: bytes, *, local_models: bool = False
     ) -> None:
-        self._key = key
+        self._detector = Detector(privacy, rules, local_models=local_models)
+        self._key = blake2b(key, person=b"redaction").digest()
+        if local_models:
+            require_extra()
 
     def conversation(self, conversation: Conversation) -> Redacted:
-        seen: dict[str, str] = {}
-        messages = tuple(m.but(content=_replace(m.content, seen)) for m in conversation.messages)
-        removed = (hashlib.sha256(self._key + v.encode()).hexdigest()[:12] for v in seen)
-        return Redacted(conversation.but(messages=messages), frozenset(removed))
+        """Redact what was said, who said it and the arguments of tool calls."""
+        placeholders = Placeholders(keep_names=self._detector.keeps_names)
+        if conversation.subject and not self._detector.keeps_names:
+            placeholders.add_subject(conversation.subject)
+        texts = iter(Rewriter(self._detector, placeholders).run(list(_fields(conversation))))
+        messages = tuple(_refill(message, texts) for message in conversation.messages)
+        removed = frozenset(fingerprint(self._key, value) for value in placeholders.known)
+        return Redacted(conversation.but(messages=messages), removed)
 
     def text(self, text: str, removed: frozenset[str] = frozenset()) -> str:
-        return _replace(text, {})
+        """Redact one statement, and any value in it that a conversation had `removed`."""
+
+        def was_removed(value: str) -> bool:
+            return fingerprint(self._key, value) in removed
+
+        placeholders = Placeholders(keep_names=self._detector.keeps_names)
+        rewriter = Rewriter(self._detector, placeholders, was_removed if removed else None)
+        return rewriter.run([(parse(text), _NOTHING)])[0]
 
 
-def _replace(text: str, seen: dict[str, str]) -> str:
-    return _VALUES.sub(lambda m: seen.setdefault(m[0], f"[{m.lastgroup}_{len(seen) + 1}]"), text)
+def _fields(conversation: Conversation) -> Iterator[tuple[Field, frozenset[Kind]]]:
+    """Each text in the order of `_refill`, with what it was asked to give."""
+    question, replies = "", 0
+    for message in conversation.messages:
+        asked = _NOTHING
+        if message.role is Role.ASSISTANT and message.content:
+            question, replies = message.content, 0
+        elif message.role is Role.USER and replies < _REPLIES_TO_A_QUESTION:
+            asked, replies = asked_for(question), replies + 1
+        if message.name and message.role is not Role.TOOL:
+            yield Field(message.name, kind=_speaker_kind(message.name, message.role)), _NOTHING
+        yield parse(message.content), asked
+        for call in message.tool_calls:
+            yield parse(call.function.arguments), _NOTHING
+
+
+def _speaker_kind(name: str, role: Role) -> Kind | None:
+    """Speakers are often named for their job ("customer", "planner_agent") or their model."""
+    words = Passage(name).lower
+    if role is not Role.USER:
+        return None
+    plain = all(word in english() or word.isdigit() for word in words)
+    if plain and (lexicon().familiar.isdisjoint(words) and "will" not in words):
+        return None
+    return Kind.USER if any(map(str.isdigit, name)) else Kind.PERSON
+
+
+def _refill(message: Message, texts: Iterator[str]) -> Message:
+    name = next(texts) if message.name and message.role is not Role.TOOL else message.name
+    content = next(texts)
+    calls = tuple(
+        call.but(function=call.function.but(arguments=next(texts))) for call in message.tool_calls
+    )
+    return message.but(name=name, content=content, tool_calls=calls)

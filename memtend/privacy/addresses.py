@@ -1,0 +1,208 @@
+"""Street addresses: find the street and its number, then take in the flat, town and postcode."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from memtend.privacy.lexicon import cues, english
+from memtend.privacy.passage import Kind, Passage, Span
+
+_NUMBER = re.compile(r"\d{1,6}[A-Za-z]?")
+_ORDINAL = re.compile(r"\d{1,3}(?:st|nd|rd|th)")
+_IN_STREET = frozenset({" ", "  ", ". ", ".", "-", "'", "’"})
+_BEFORE_NUMBER = _IN_STREET - {"-", "."} | {", ", " #"}
+_IN_ADDRESS = re.compile(r"[.,]?(?:[ \t\r]*+\n[ >]*+){0,2},? {0,3}#?|[-/]| ?,\s?")
+_LINKS = frozenset(
+    [
+        "de",
+        "del",
+        "della",
+        "delle",
+        "dei",
+        "di",
+        "da",
+        "do",
+        "dos",
+        "das",
+        "du",
+        "des",
+        "la",
+        "le",
+        "l",
+        "d",
+        "y",
+        "e",
+        "van",
+        "der",
+        "am",
+    ]
+)
+_BY_FORM = [
+    (frozenset(hints.split()), re.compile(pattern))
+    for hints, pattern in (
+        ("box postfach postbus", r"(?i)\b(?:p\.? ?o\.? ?box|postfach|postbus) \d{1,6}"),
+        (
+            "apo fpo dpo",
+            r"(?i)\b(?:(?:psc|unit) \d{1,5},? box \d{1,5}|us(?:s|ns|nv|cgc) \w{1,30})"
+            r"[,\s]{1,4}[afd]po a[aep] \d{5}",
+        ),
+        ("号 號", r"[\u4e00-\u9fff]{2,16}[路街道巷弄] ?\d{1,5} ?[号號](?:\d{1,5}[室楼层栋]){0,3}"),
+        (
+            "区 市 町",
+            r"[\u4e00-\u9fff]{1,12}[区市町][\u4e00-\u9fff]{0,6}\d{1,3}(?:丁目|-)\d[\d番号-]{0,8}",
+        ),
+    )
+]
+_UK_POSTCODE = re.compile(r"[A-Z](?<!\w.)[A-Z]?\d[A-Z\d]? \d[ABD-HJLNP-UW-Z]{2}\b(?<![GT]B)")
+
+Words = tuple[int, int]  # the first and the last
+
+
+def addresses(passage: Passage) -> Iterator[Span]:
+    anchors, endings = _anchors()
+    compounds = {word for word in passage.vocabulary if word.endswith(endings)} - english()
+    reached = -1
+    for index in passage.find(compounds | (passage.vocabulary & anchors)):
+        if index > reached and (street := _street(passage, index, compounds)):
+            first, reached = _widen(passage, *street)
+            yield Span(passage.start(first), passage.end(reached), Kind.ADDRESS)
+    for hints, pattern in _BY_FORM:
+        if not hints.isdisjoint(passage.vocabulary):
+            yield from (Span(*m.span(), Kind.ADDRESS) for m in pattern.finditer(passage.text))
+    yield from (Span(*m.span(), Kind.ADDRESS) for m in _UK_POSTCODE.finditer(passage.text))
+
+
+@cache
+def _anchors() -> tuple[frozenset[str], tuple[str, ...]]:
+    sections = ("street", "street or common word", "street abroad", "unit", "before an address")
+    return frozenset[str]().union(*map(cues, sections)), tuple(cues("street ending"))
+
+
+def _street(passage: Passage, index: int, compounds: set[str]) -> Words | None:
+    word = passage.lower[index]
+    if word in cues("before an address"):
+        return _announced(passage, index)
+    if word in cues("unit"):
+        return _beside_unit(passage, index)
+    capital = not passage.words[index].islower()
+    plain = word in cues("street")
+    abroad = word in compounds or word in cues("street abroad")
+    left = _name_ends(passage, index, -1, any_case=plain and word != "drive")
+    if not (plain or capital or (abroad and (word not in english() or left < index))):
+        return _abroad_in_lower_case(passage, index) if abroad else None
+    if left < index and _is_number(passage, left - 1) and passage.gaps[left] in _BEFORE_NUMBER:
+        return left - 1, index
+    right = _name_ends(passage, index, 1, any_case=False) if abroad or word == "avenue" else index
+    named = left < index or right > index or word in compounds
+    if named and (abroad or (plain and capital)):
+        if _is_number(passage, right + 1) and passage.gaps[right + 1] in _BEFORE_NUMBER:
+            return left, right + 1
+        if _is_number(passage, left - 1) and passage.gaps[left] in _BEFORE_NUMBER:
+            return left - 1, right
+    return None
+
+
+def _abroad_in_lower_case(passage: Passage, index: int) -> Words | None:
+    """12 rue des Lilas. These words are English too, so the number must come first."""
+    right = _name_ends(passage, index, 1, any_case=passage.lower[index] == "rue")
+    numbered = _is_number(passage, index - 1) and passage.gaps[index] in (" ", ", ")
+    return (
+        (index - 1, right) if numbered and right > index and passage.lower[index] != "via" else None
+    )
+
+
+def _name_ends(passage: Passage, index: int, step: int, *, any_case: bool) -> int:
+    """Walk from a word over the street's name, and return where that ends."""
+    end = index
+    for at in range(index + step, index + 6 * step, step):
+        word = passage.word(at)
+        gap = passage.gaps[max(at, at - step)] if word else ""
+        abbreviated = len(passage.word(min(at, at - step))) <= 4
+        if gap not in _IN_STREET or ("." in gap and not abbreviated):
+            break
+        if word in _LINKS:
+            continue
+        named = passage.words[at][0].isupper() or (any_case and word.isalpha())
+        grammar = len(word) > 1 and word in cues("grammar")
+        if not (named or _ORDINAL.fullmatch(word)) or grammar or (word == "a" and any_case):
+            break
+        end = at
+    return end
+
+
+def _is_number(passage: Passage, index: int) -> bool:
+    """A house number, and not part of a time, a price or a decimal."""
+    if not _NUMBER.fullmatch(passage.word(index)):
+        return False
+    before, after = passage.gaps[index], passage.gaps[index + 1]
+    joined = after in (".", ":") and passage.word(index + 1).isdigit()
+    return not (
+        joined or before in (".", ":") or before.endswith(("$", "£", "€")) or after[:1] == "%"
+    )
+
+
+def _unlabelled(passage: Passage, first: int) -> Words | None:
+    """A street with no word for "street": a number beside a name that is not plain English."""
+    numbered = _is_number(passage, first)
+    start = first + numbered + (numbered and _is_number(passage, first + 1))
+    if not passage.word(start) or not passage.words[start].istitle():
+        return None
+    if numbered and passage.gaps[start] != " ":
+        return None
+    last = _name_ends(passage, start, 1, any_case=False)
+    name = passage.lower[start : last + 1]
+    if english().issuperset(name) or not cues("not a street").isdisjoint(name):
+        return None
+    if _is_number(passage, last + 1) and passage.gaps[last + 1] in _BEFORE_NUMBER:
+        return first, last + 1
+    return (first, last) if numbered else None
+
+
+def _announced(passage: Passage, cue: int) -> Words | None:
+    """After "lives at", "ship it to" or "address:"."""
+    for at in range(cue + 1, min(cue + 5, len(passage.words))):
+        led = (
+            passage.lower[at - 1] in ("at", "on", "to", "is", "address") or ":" in passage.gaps[at]
+        )
+        if led and (street := _unlabelled(passage, at)):
+            return street
+    return None
+
+
+def _beside_unit(passage: Passage, unit: int) -> Words | None:
+    """Before or after "Apt. 4"."""
+    if not _is_number(passage, unit + 1):
+        return None
+    if _IN_ADDRESS.fullmatch(passage.gaps[unit]):
+        for first in range(max(unit - 7, 0), unit - 1):
+            street = _unlabelled(passage, first)
+            if street and street[1] == unit - 1:
+                return first, unit + 1
+    if street := _unlabelled(passage, unit + 2):
+        return unit, street[1]
+    flat = passage.words[unit] in ("Apt", "Suite") and len(passage.word(unit + 1)) > 1
+    return (unit, unit + 1) if flat else None
+
+
+def _widen(passage: Passage, first: int, last: int) -> Words:
+    if _is_number(passage, first - 1) and passage.gaps[first] in (" ", "-", "/", ", "):
+        first -= 1
+    if passage.word(first - 1) in cues("unit") and passage.gaps[first] in _BEFORE_NUMBER:
+        first -= 1
+    for at in range(last + 1, min(last + 15, len(passage.words))):
+        word, lower, gap = passage.words[at], passage.lower[at], passage.gaps[at]
+        unit, after_unit = lower in cues("unit"), passage.lower[at - 1] in cues("unit")
+        full_stop = gap[:1] == "." and not (after_unit or unit)
+        heading = passage.gaps[at + 1][:1] in (":", "@")
+        if full_stop or heading or not _IN_ADDRESS.fullmatch(gap):
+            break
+        if any(map(str.isdigit, word)):
+            if len(word) > 7 or not (len(word) > 2 or after_unit or gap in ("-", "/", " ")):
+                break
+            last = at
+        elif not (unit or lower in _LINKS):
+            if word.islower() or (lower in cues("grammar") and not word.isupper()) or word == "I":
+                break
+            if lower not in english() or after_unit:
+                last = at
+    return first, last

@@ -1,0 +1,95 @@
+"""Every detector that a corpus's privacy level and its owner's rules call for, as one."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+
+from memtend.privacy.addresses import addresses
+from memtend.privacy.credentials import credentials
+from memtend.privacy.labels import answers, labelled
+from memtend.privacy.names import names
+from memtend.privacy.numbers import numbers
+from memtend.privacy.online import emails, ip_addresses, usernames
+from memtend.privacy.passage import (
+    HIDDEN,
+    KEPT_IF_PERSONAL,
+    Kind,
+    Passage,
+    Span,
+    hide,
+    without_overlaps,
+)
+from memtend.privacy.recognizer import recognized_names
+from memtend.schemas.conversation import PLACEHOLDER
+from memtend.schemas.policy import Privacy, Redaction
+
+_DIGIT = re.compile(r"\d")
+_VISIBLE = re.compile(rf"[^{HIDDEN}\s](?:[^{HIDDEN}]*[^{HIDDEN}\s])?")
+
+
+def read(text: str) -> Passage:
+    """The text as detectors see it: without its placeholders."""
+    return Passage(hide(PLACEHOLDER, text) if "[" in text else text)
+
+
+class Detector:
+    def __init__(self, privacy: Privacy, rules: Redaction, *, local_models: bool) -> None:
+        self.keeps_names = privacy is Privacy.PERSONAL
+        self._uses_model = local_models and not self.keeps_names
+        self._patterns = [(_kind(label), re.compile(p)) for label, p in rules.patterns.items()]
+        allowed = sorted(filter(str.strip, rules.allow), key=len, reverse=True)
+        either = "|".join(map(re.escape, allowed))
+        self._allowed = re.compile(rf"(?<!\w)(?:{either})(?!\w)", re.I) if allowed else None
+
+    def find(self, passage: Passage, asked: frozenset[Kind], stated: Kind | None) -> list[Span]:
+        """`asked` is what the passage replies to, and `stated` is what all of it is known to be."""
+        spans = list(self._candidates(passage, asked))
+        if stated:
+            parts = _VISIBLE.finditer(passage.text)
+            worded = (part for part in parts if any(map(str.isalnum, part[0])))
+            spans[:0] = [Span(*part.span(), stated, stated=True) for part in worded]
+        if self.keeps_names:
+            spans = [span for span in spans if span.kind not in KEPT_IF_PERSONAL]
+        if spans and HIDDEN in passage.text:
+            spans = [
+                span._replace(start=part.start(), end=part.end())
+                for span in spans
+                for part in _VISIBLE.finditer(passage.text, span.start, span.end)
+            ]
+        return without_overlaps(self.not_allowed(passage, spans)) if spans else spans
+
+    def not_allowed(self, passage: Passage, spans: list[Span]) -> list[Span]:
+        """Allowing a word does not let through an email or an address that holds it."""
+        if not (self._allowed and spans):
+            return spans
+        allowed = [match.span() for match in self._allowed.finditer(passage.text)]
+
+        def is_allowed(span: Span) -> bool:
+            before = bisect_right(allowed, span.start, key=lambda found: found[0])
+            return before > 0 and allowed[before - 1][1] >= span.end
+
+        return [span for span in spans if not is_allowed(span)]
+
+    def _candidates(self, passage: Passage, asked: frozenset[Kind]) -> Iterator[Span]:
+        for kind, pattern in self._patterns:
+            yield from (Span(*m.span(), kind) for m in pattern.finditer(passage.text) if m[0])
+        yield from credentials(passage)
+        yield from emails(passage)
+        yield from labelled(passage)
+        if _DIGIT.search(passage.text):
+            yield from ip_addresses(passage)
+            yield from numbers(passage)
+            yield from addresses(passage)
+        if asked:
+            yield from answers(passage, asked)
+        if not self.keeps_names:
+            yield from usernames(passage)
+            yield from names(passage)
+        if self._uses_model:
+            yield from recognized_names(passage)
+
+
+def _kind(label: str) -> str:
+    """A user's label in the letters that a placeholder may have."""
+    kind = re.sub(r"[^A-Z]+", "_", label.upper()).strip("_")[:31]
+    return kind if len(kind) > 1 else "CUSTOM"

@@ -1,0 +1,131 @@
+"""JSON in a message, taken apart into its values and put together again, still valid."""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from memtend.privacy.labels import is_handle, is_secret, kind_of
+from memtend.privacy.lexicon import cues, english, lexicon
+from memtend.privacy.passage import Kind
+
+_TOKEN = re.compile(r'("[^"\\]*+(?:\\.[^"\\]*+)*+")(\s*+:)?|(-?\d[\d.eE+-]*+)|[\[\]{}]')
+_SHORTEST_PRIVATE_NUMBER = 7
+_HOST = re.compile(r"[\w.:/-]+")
+
+
+@dataclass(slots=True)
+class _Record:
+    """An object or a list, with the key that it stands under."""
+
+    under: str
+    keys: set[str]
+
+
+@dataclass(slots=True)
+class Field:
+    """A whole message, or one key or value of the JSON in it."""
+
+    text: str
+    start: int = 0
+    end: int = 0
+    kind: Kind | None = None  # what its key says that it is
+    parts: "list[Field] | None" = None  # set when the text is itself JSON
+
+    def leaves(self) -> Iterator["Field"]:
+        if self.parts is None:
+            yield self
+        for part in self.parts or ():
+            yield from part.leaves()
+
+    def rewritten(self, rewrite: Callable[["Field"], str]) -> str:
+        """Only changed values are encoded again, so layout and numbers stay as they were."""
+        if self.parts is None:
+            return rewrite(self)
+        pieces, reached = [], 0
+        for part in self.parts:
+            if (text := part.rewritten(rewrite)) != part.text:
+                escaped = self.text[part.start : part.end].isascii()
+                pieces += self.text[reached : part.start], json.dumps(text, ensure_ascii=escaped)
+                reached = part.end
+        return "".join(pieces) + self.text[reached:]
+
+
+def parse(text: str, start: int = 0, end: int = 0) -> Field:
+    return Field(text, start, end, parts=_parts(text) if _is_json(text) else None)
+
+
+def _is_json(text: str) -> bool:
+    if not text.lstrip().startswith(("{", "[")):
+        return False
+    try:
+        json.loads(text, parse_int=str)
+    except (ValueError, RecursionError):
+        return False
+    return True
+
+
+def _parts(text: str) -> list[Field]:
+    parts: list[Field] = []
+    keyed: list[tuple[Field, str, _Record]] = []
+    records, key = [_Record("", set())], ""
+    for token in _TOKEN.finditer(text):
+        string, colon, number = token.groups()
+        if string:
+            value = json.loads(string) if "\\" in string else string[1:-1]
+            part = parse(value, *token.span(1))
+            parts.append(part)
+            if colon:
+                key = value
+                records[-1].keys.add(key)
+            else:
+                keyed.append((part, key, records[-1]))
+        elif number:
+            if len(number) >= _SHORTEST_PRIVATE_NUMBER or kind_of(key):
+                parts.append(Field(number, *token.span()))
+                keyed.append((parts[-1], key, records[-1]))
+        elif token[0] in "[{":
+            records.append(_Record(key, set()))
+        else:
+            key = records.pop().under
+    # Only now are all the keys of each object known.
+    for part, key, record in keyed:
+        part.kind = _kind(part.text, key, record)
+    return parts
+
+
+def _kind(value: str, key: str, record: _Record) -> Kind | None:
+    kind, lower = kind_of(key), key.lower()
+    if kind is None:
+        of_person = record.under.lower() in cues("person record")
+        if (
+            lower == "name" and (of_person or not record.keys.isdisjoint(cues("person field")))
+        ) or (lower in ("first", "last", "given", "family") and record.under == "name"):
+            kind = Kind.PERSON
+        elif lower in ("user", "handle") or (lower == "id" and of_person):
+            kind = Kind.USER
+        elif lower in ("line1", "line2") and kind_of(record.under) is Kind.ADDRESS:
+            kind = Kind.ADDRESS
+    return kind if kind and _fits(kind, lower, value) else None
+
+
+def _fits(kind: Kind, key: str, value: str) -> bool:
+    """A schema or a form has these keys too, with values such as "string"."""
+    if value.lower() in cues("no name follows") or not any(map(str.isalnum, value)):
+        return False
+    match kind:
+        case Kind.SECRET:
+            return is_secret(key, value, firm=True)
+        case Kind.USER:
+            return is_handle(value, firm=True)
+        case Kind.PERSON:
+            words = value.lower().split()
+            plain = english().issuperset(words) and words[0] not in lexicon().given
+            return len(words) <= 6 and not (plain and (value.islower() or "display" in key))
+        case Kind.EMAIL | Kind.IP:
+            return False  # Their forms decide.
+        case Kind.ADDRESS:
+            postcode = key.endswith(("zip", "code")) and len(value) <= 10
+            return postcode or not _HOST.fullmatch(value)
+        case _:
+            return any(map(str.isdigit, value))

@@ -1,0 +1,142 @@
+"""Values that were found once and are then removed wherever they occur."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from hashlib import blake2b
+
+from memtend.privacy.lexicon import Sense, cues, english, lexicon
+from memtend.privacy.passage import HIDDEN, Kind, Passage, Span
+from memtend.schemas.conversation import PLACEHOLDER
+
+# A value is known by its words in lower case, joined: "(555) 010-2233" as "5550102233". Marks:
+_OPENS = ">"  # the first word of a longer value
+_CAPITALISED = "^"  # a name that is also a word, and counts only with its capital
+_MAX_WORDS = 12
+_SHORTEST = 5  # Anything shorter, names apart, recurs by chance.
+_SEPARATOR = re.compile(rf"[^\n{HIDDEN}]{{0,3}}")
+_SUBJECTS = frozenset(["i", "you", "we", "he", "she", "it", "they", "the", "this", "that", "there"])
+
+
+def fingerprint(key: bytes, value: str) -> str:
+    return blake2b(value.encode("utf-8", "replace"), key=key, digest_size=8).hexdigest()
+
+
+def occurrences(passage: Passage, known: Callable[[str], bool]) -> Iterator[tuple[int, int, str]]:
+    """The start, end and key of each known value."""
+    hits = {
+        word
+        for word in passage.vocabulary
+        if known(word) or known(_OPENS + word) or known(_CAPITALISED + word)
+    }
+    for first in passage.find(hits):
+        word = key = passage.lower[first]
+        start = passage.start(first)
+        if known(word):
+            yield start, passage.end(first), word
+        elif known(_CAPITALISED + word) and _is_used_as_name(passage, first):
+            yield start, passage.end(first), _CAPITALISED + word
+        if known(_OPENS + word):
+            for last in range(first + 1, min(first + _MAX_WORDS, len(passage.words))):
+                key += passage.lower[last]
+                if known(key) and all(
+                    map(_SEPARATOR.fullmatch, passage.gaps[first + 1 : last + 1])
+                ):
+                    yield start, passage.end(last), key
+
+
+def _is_used_as_name(passage: Passage, index: int) -> bool:
+    """As against "Will you ...?", "Mark the ticket" and "May 20"."""
+    after = passage.word(index + 1) if passage.gaps[index + 1] == " " else ""
+    return passage.words[index].istitle() and after not in _SUBJECTS and not after[:1].isdigit()
+
+
+class Placeholders:
+    """The placeholder of each value in one conversation.
+
+    Numbers follow the order of discovery, so later messages never renumber earlier ones.
+    """
+
+    def __init__(self, *, keep_names: bool) -> None:
+        self._keep_names = keep_names
+        self.known: dict[str, str] = {}
+        self._given: dict[tuple[str, str], str] = {}
+        self._taken: set[str] = set()
+        self._full_names: set[str] = set()
+        self._counts: Counter[str] = Counter()
+
+    def reserve(self, text: str) -> None:
+        """Keep clear of the placeholders that a text already holds."""
+        if "[" in text:
+            self._taken.update(match[0] for match in PLACEHOLDER.finditer(text))
+
+    def name(self, value: str, span: Span) -> str:
+        """The placeholder for a value, which is known from now on."""
+        words = Passage(value).lower
+        key = "".join(words)
+        identity = (span.kind, value if span.kind == Kind.SECRET else key)
+        person = span.kind == Kind.PERSON
+        placeholder = (
+            self._given.get(identity)
+            or (self._same_person(words) if person else self.known.get(key))
+            or self._next(span.kind)
+        )
+        self._given[identity] = placeholder
+        if person:
+            self._learn_name(words, placeholder, stated=span.stated)
+        elif _is_distinctive(key, span.kind):
+            self._learn(words, placeholder)
+            if span.kind in (Kind.EMAIL, Kind.USER) and not self._keep_names:
+                self._learn_owner(value.partition("@")[0])
+        return placeholder
+
+    def add_subject(self, subject: str) -> None:
+        """An id such as "1" or "support" cannot be told from other uses of that word."""
+        words = Passage(subject).lower
+        if not english().issuperset(words) or len(words) > 1:
+            self.name(subject, Span(0, 0, Kind.USER))
+
+    def _next(self, kind: str) -> str:
+        while True:
+            self._counts[kind] += 1
+            if (placeholder := f"[{kind}_{self._counts[kind]}]") not in self._taken:
+                return placeholder
+
+    def _same_person(self, words: list[str]) -> str | None:
+        """ "Ada" and "Ada Obi" are one person; "Ada Obi" and "Ada Roy" are two."""
+        first = words[0] if words else ""
+        placeholder = self.known.get(first) or self.known.get(_CAPITALISED + first)
+        return None if len(words) > 1 and placeholder in self._full_names else placeholder
+
+    def _learn(self, words: list[str], placeholder: str) -> None:
+        if len(words) <= _MAX_WORDS:
+            self.known.setdefault("".join(words), placeholder)
+            if len(words) > 1:
+                self.known[_OPENS + words[0]] = ""
+
+    def _learn_name(self, words: list[str], placeholder: str, *, stated: bool) -> None:
+        if len(words) > 1:
+            self._full_names.add(placeholder)
+            self._learn(words, placeholder)
+        for word in words:
+            if len(word) < 2 or word.isdigit() or word in cues("title"):
+                continue
+            sense = lexicon().sense(word)
+            if sense is Sense.NAMESAKE and not stated and word in lexicon().tools:
+                continue
+            ordinary = word in english() and not stated
+            linking = len(words) > 1 and word in cues("particle")
+            by_capital = sense is Sense.GRAMMAR or ordinary or linking
+            self.known.setdefault(_CAPITALISED * by_capital + word, placeholder)
+
+    def _learn_owner(self, handle: str) -> None:
+        """The parts of ada.obi@... and ada_obi_42 are a name, if they begin with a given name."""
+        parts = re.findall(r"[^\W\d_]{2,}", handle.lower())
+        if len(parts) == 2 and lexicon().sense(parts[0]) in (Sense.GIVEN, Sense.WORD_OR_NAME):
+            self.name(" ".join(parts), Span(0, 0, Kind.PERSON))
+
+
+def _is_distinctive(key: str, kind: str) -> bool:
+    if key in english() or key in lexicon().tools:
+        return False
+    return len(key) >= _SHORTEST or (kind == Kind.USER and len(key) > 2 and not key.isdigit())

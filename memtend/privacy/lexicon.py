@@ -1,0 +1,106 @@
+"""What a word is, out of context: plain English, a name, a tool or place, or unknown."""
+
+import json
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+
+class Sense(Enum):
+    GRAMMAR = auto()  # the, will
+    COMMON = auto()  # kettle
+    WORD_OR_NAME = auto()  # grace, mark
+    NAMESAKE = auto()  # jenkins, austin, april
+    GIVEN = auto()  # maria
+    FAMILY = auto()  # kowalski
+    PROPER = auto()  # any other proper noun of the dictionary
+    RARE = auto()  # in no list
+
+
+@cache
+def _sections(name: str) -> dict[str, frozenset[str]]:
+    sections: dict[str, list[str]] = {}
+    words = sections[""] = []
+    for line in files(__package__).joinpath("words", name).read_text("utf-8").splitlines():
+        if line.startswith("["):
+            words = sections[line.strip("[]")] = []
+        elif not line.startswith("#"):
+            words += line.split()
+    return {section: frozenset(words) for section, words in sections.items()}
+
+
+@cache
+def cues(section: str) -> frozenset[str]:
+    return _sections("cues.txt")[section]
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    """Every word here is in lower case."""
+
+    senses: dict[str, Sense]
+    english: frozenset[str]
+    given: frozenset[str]
+    family: frozenset[str]
+    # Given names that an English writer would use, as against those that are a word elsewhere.
+    familiar: frozenset[str]
+    tools: frozenset[str]
+    places: frozenset[str]
+
+    def sense(self, word: str) -> Sense:
+        return self.senses.get(word, Sense.RARE)
+
+
+@cache
+def english() -> frozenset[str]:
+    """Common words, without proper nouns."""
+    return frozenset(filter(str.islower, _sections("english.txt")[""])) | cues("grammar")
+
+
+@cache
+def lexicon() -> Lexicon:
+    proper = {word.lower() for word in _sections("english.txt")[""] if not word.islower()}
+    namesakes = _sections("namesakes.txt")
+    regional = _sections("given-names.txt")["given"]
+    given = _mimesis("person.json", "names") | regional
+    family = _mimesis("person.json", "surnames")
+    regions = _mimesis("address.json", "country", "en") | _mimesis("address.json", "state", "en")
+    familiar = (_mimesis("person.json", "names", "en") & proper) | regional
+
+    senses: dict[str, Sense] = {}
+    for sense, words in (  # A later row wins.
+        (Sense.PROPER, proper),
+        (Sense.FAMILY, family),
+        (Sense.GIVEN, given),
+        (Sense.COMMON, english()),
+        (Sense.WORD_OR_NAME, english() & familiar),
+        (Sense.NAMESAKE, regions.union(*namesakes.values())),
+        (Sense.GRAMMAR, cues("grammar")),
+    ):
+        senses.update(dict.fromkeys(words, sense))
+    return Lexicon(
+        senses=senses,
+        english=english(),
+        given=given,
+        family=family,
+        familiar=familiar,
+        tools=namesakes["tools"] | namesakes["jargon"],
+        places=regions | namesakes["places"] | _mimesis("address.json", "city"),
+    )
+
+
+def _mimesis(file: str, field: str, locale: str | None = None) -> frozenset[str]:
+    """One of Mimesis's lists, whole: its own interface only draws random samples."""
+    words: list[str] = []
+    for folder in files("mimesis").joinpath("datasets").iterdir():
+        if locale in (None, folder.name) and folder.joinpath(file).is_file():
+            words += _leaves(json.loads(folder.joinpath(file).read_bytes()).get(field, []))
+    return frozenset(map(str.lower, words))
+
+
+def _leaves(node: Any) -> list[str]:
+    if isinstance(node, dict):
+        return [leaf for child in node.values() for leaf in _leaves(child)]
+    return list(node)

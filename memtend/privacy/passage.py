@@ -1,0 +1,100 @@
+"""A text cut into words once, for all detectors, and the spans that they find in it.
+
+Detectors stay linear in two ways: a pattern that scans the text is bounded or possessive, and
+everything else looks at a fixed number of words around a cue.
+"""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Set
+from enum import StrEnum
+from itertools import accumulate
+from typing import NamedTuple
+
+# Stands in for each character that no detector may read, such as those of a placeholder.
+HIDDEN = "\0"
+# Scripts without spaces. Each character is a word, so a value right after one is still found.
+UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_LETTERS = rf"[^\W_{UNSPACED}]"
+_WORD = re.compile(rf"({_LETTERS}++(?:[\u0300-\u036f\u0900-\u0963]++{_LETTERS}*+)*+|[{UNSPACED}])")
+_ASCII_WORD = re.compile(r"([A-Za-z0-9]+)")
+
+
+class Kind(StrEnum):
+    SECRET = "SECRET"
+    CARD = "CARD"
+    ACCOUNT = "ACCOUNT"
+    GOV_ID = "GOV_ID"
+    EMAIL = "EMAIL"
+    PHONE = "PHONE"
+    ADDRESS = "ADDRESS"
+    IP = "IP"
+    PERSON = "PERSON"
+    USER = "USER"
+    BIRTH_DATE = "BIRTH_DATE"
+
+
+KEPT_IF_PERSONAL = frozenset({Kind.PERSON, Kind.USER, Kind.BIRTH_DATE})
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+    kind: str  # a Kind, or the label of a user's pattern
+    stated: bool = False  # the text says what this is, so it is no guess
+
+
+class Passage:
+    """Word `i` is `words[i]`, and `gaps[i]` is what stands between it and the word before."""
+
+    __slots__ = ("_offsets", "gaps", "lower", "text", "vocabulary", "words")
+
+    def __init__(self, text: str) -> None:
+        parts = (_ASCII_WORD if text.isascii() else _WORD).split(text)
+        self.text = text
+        self.gaps: list[str] = parts[::2]
+        self.words: list[str] = parts[1::2]
+        self.lower = list(map(str.lower, self.words))
+        self.vocabulary = set(self.lower)
+        self._offsets = list(accumulate(map(len, parts)))
+
+    def start(self, index: int) -> int:
+        return self._offsets[2 * index]
+
+    def end(self, index: int) -> int:
+        return self._offsets[2 * index + 1]
+
+    def index(self, offset: int) -> int:
+        """The word at a character, or else the next one."""
+        return bisect_right(self._offsets, offset) // 2
+
+    def word(self, index: int) -> str:
+        """In lower case; empty beyond either end."""
+        return self.lower[index] if 0 <= index < len(self.lower) else ""
+
+    def find(self, words: Set[str]) -> list[int]:
+        if self.vocabulary.isdisjoint(words):
+            return []
+        return [index for index, word in enumerate(self.lower) if word in words]
+
+    def near(self, start: int, end: int, words: Set[str]) -> bool:
+        """Whether one of `words` is among the six before these characters or the one after."""
+        first, after = self.index(start), self.index(end)
+        around = self.lower[max(first - 6, 0) : first] + self.lower[after : after + 1]
+        return not words.isdisjoint(around)
+
+
+def without_overlaps(spans: Iterable[Span]) -> list[Span]:
+    """Join spans that overlap. The earliest, then the longest, then the first given names them."""
+    joined: list[Span] = []
+    for span in sorted(spans, key=lambda span: (span.start, -span.end)):
+        if not joined or span.start >= joined[-1].end:
+            joined.append(span)
+        elif span.end > joined[-1].end:
+            joined[-1] = joined[-1]._replace(end=span.end)
+    return joined
+
+
+def hide(pattern: re.Pattern[str], text: str) -> str:
+    """Blank out each match, keeping every offset."""
+    return pattern.sub(lambda match: HIDDEN * len(match[0]), text)
