@@ -182,10 +182,11 @@ def _procedures(calls: Sequence[_Call], messages: Sequence[Message]) -> Iterator
 
 def _procedure(need: str, request: Message | None, steps: Sequence[_Call]) -> Iterator[Sighting]:
     if request and 1 < len(steps) <= _MAX_STEPS:
-        sequence = ", then ".join(f"`{step.tool}`" for step in steps)
+        sequence = ", then ".join(f"`{step.tool}`" for step in steps[:-1])
         yield Sighting(
-            signature=f"procedure:{sequence}",
-            text=f"{need} have been met by calling {sequence}.",
+            # Look-ups vary from case to case, and a memory for each order of them would be noise.
+            signature=f"procedure:{steps[-1].tool}",
+            text=f"{need} are met with `{steps[-1].tool}` after looking things up, for example with {sequence}.",
             message_ids=(request.id, steps[-1].result.id),
         )
 

@@ -19,7 +19,9 @@ _FUNCTION, _AUXILIARY = WORD_CLASSES["function"], WORD_CLASSES["auxiliary"]
 _VERB, _PAST, _DETERMINER = WORD_CLASSES["verb"], WORD_CLASSES["past"], WORD_CLASSES["determiner"]
 _PRESENT = _AUXILIARY - _PAST
 _SUBJECTS = frozenset(("i", "we", "you", "it", "they", "he", "she", "there", "that", "this"))
-_ADVERBS = frozenset(("please", "just", "now", "then", "first", "always", "never", "only", "also"))
+_ADVERBS = frozenset(
+    ("please", "just", "now", "then", "first", "always", "never", "only", "also", "here")
+)
 _VERBS_OF_PRACTICE = frozenset(("use", "keep", "stick", "treat", "prefer"))
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from memtend.engines.local.salience import WORTH_KEEPING, Reading
-from memtend.engines.local.standalone import dangles, refers_back, subject_of
+from memtend.engines.local.salience import WORTH_KEEPING, Reading, read
+from memtend.engines.local.standalone import dangles, refers_back, spelt_out, subject_of
 from memtend.engines.local.turns import Said
 
 # Beyond this a passage is a story, and no longer one statement.
@@ -57,10 +57,10 @@ def passages_of(turn: Sequence[Said], earlier: Callable[[], Sequence[Said]]) -> 
         end = start + 1
         while end < len(spoken) and _continues(spoken[start:end], spoken[end].reading):
             end += 1
-        subject = ""
-        if dangles(spoken[start].reading):
-            subject = _last_subject([*earlier()[-3:], *spoken[max(0, start - 2) : start]])
-        yield Passage(tuple(spoken[start:end]), subject)
+        passage = Passage(tuple(spoken[start:end]))
+        if passage.weight and not passage.stands_alone:
+            passage = _anchored(passage, [*earlier(), *spoken[max(0, start - 2) : start]])
+        yield passage
         start = end
 
 
@@ -72,14 +72,21 @@ def diagnosis_in(answer: Sequence[Said], complaint: Sequence[Said]) -> Passage |
         if len(said.reading.topic) > 1
         and not said.reading.has("question", "chatter", "own_case", "one_off")
     ]
-    cause = next((said for said in claims if said.reading.has("cause")), None)
+    # The last word on the cause counts, since earlier ones were guesses.
+    causes = [said for said in claims if said.reading.has("cause", "cured")]
+    cause = next((said for said in causes if said.message is causes[-1].message), None)
+    claims = [said for said in claims if said.message is (cause or claims[-1]).message]
     reports_trouble = any(said.reading.has("trouble", "negated") for said in complaint)
     if not claims or not (cause or reports_trouble):
         return None
     first = cause or next((said for said in claims if said.reading.has(*_EXPLAINS)), claims[0])
     later = claims[claims.index(first) + 1 :]
-    fix = next((said for said in later if said.reading.has("remedy", "command", "practice")), None)
-    sentences = (first, fix) if fix else (first, *later[:1])
+    fix = next(
+        (said for said in later if said.reading.has("remedy", "cured", "command", "practice")), None
+    )
+    if not fix and not first.reading.has("remedy", "cured"):
+        fix = next(iter(later), None)
+    sentences = (first, fix) if fix else (first,)
     if len(Passage(sentences).text) > _DIAGNOSIS_CHARS:
         sentences = (first,)
     if not dangles(first.reading):
@@ -91,6 +98,15 @@ def diagnosis_in(answer: Sequence[Said], complaint: Sequence[Said]) -> Passage |
     return Passage(sentences, subject) if subject else None
 
 
+def _anchored(passage: Passage, context: Sequence[Said]) -> Passage:
+    """Say what an opening "it" or "that table" is about, going by the speaker's own words."""
+    first, *rest = passage.sentences
+    if text := spelt_out(first.reading.text, " ".join(s.reading.text for s in context[-10:])):
+        return Passage((Said(read(text), first.message), *rest))
+    own = [said for said in context[-10:] if said.message.role is first.message.role]
+    return Passage(passage.sentences, _last_subject(own) or _last_subject(context[-2:]))
+
+
 def _last_subject(context: Sequence[Said]) -> str:
     return next(filter(None, (subject_of(said.reading.text) for said in reversed(context))), "")
 
@@ -100,22 +116,26 @@ def _continues(passage: Sequence[Said], sentence: Reading) -> bool:
     length = sum(len(said.reading.text) + 1 for said in passage) + len(sentence.text)
     if length > _PASSAGE_CHARS or not (_is_usable(last) and _is_usable(sentence)):
         return False
-    if sentence.has("new_point"):
+    if sentence.has("new_point") or len(last.topic) < 2:
         return False
     if dangles(sentence):
         return True
-    if "command" in last.faults and last.weight < WORTH_KEEPING:
-        return False
+    if last.weight < WORTH_KEEPING <= sentence.weight and len(passage) == 1:
+        # A remark is let in as the background of a good sentence only if it is sound itself.
+        if dangles(last) or last.faults - {"event", "trouble"}:
+            return False
     related = any(not said.reading.topic.isdisjoint(sentence.topic) for said in passage)
     if "command" in sentence.faults:
-        return related or refers_back(sentence) or not last.is_plain
+        is_errand = "please" in sentence.words or len(sentence.topic) < 2
+        return not is_errand and (related or refers_back(sentence) or not last.is_plain)
     is_linked = refers_back(sentence) or sentence.has(*_EXPLAINS, "practice", "prohibits")
+    is_linked = is_linked or (sentence.has("thin") and not sentence.has("fragment"))
     is_slight = min(last.weight, sentence.weight) < WORTH_KEEPING
     return related or is_linked or (is_slight and last.has(*_EXPLAINS))
 
 
 def _is_usable(sentence: Reading) -> bool:
-    is_reply = sentence.has("confirms", "agrees", "denies") and sentence.has("thin")
+    is_reply = sentence.has("confirms", "agrees", "denies", "acknowledges") and sentence.has("thin")
     return (
         bool(sentence.topic)
         and not (is_reply or sentence.has("question"))

@@ -71,12 +71,12 @@ _EXCUSES = {
     "ongoing": {"decision", "cause"},
     "removed": {"decision", "reason"},
     "snapshot": {"cause", "decision"},
-    "fragment": {"firm", "rule"},
+    "fragment": {"firm", "habit"},
     "thin": {"firm", "preference", "prohibits"},
-    "one_off": {"preference"},
+    "one_off": {"preference", "decision"},
     "structure": {"reason", "rule", "firm"},
     "passing": {"firm", "decision", "cause", "remedy", "reason", "flag"},
-    "trouble": _CREDITS.keys() - _FORMS,
+    "trouble": _CREDITS.keys() - _FORMS - {"habit", "contrast", "contract"},
     "record": {"firm", "cause", "remedy", "decision"},
 }
 # Cues overlap, so each further one counts for less than the last.
@@ -85,6 +85,8 @@ _MIN_TOPIC_WORDS = 2
 
 _MARKS = frozenset((SENTENCE_START, CLAUSE_START, CLAUSE_END))
 _PEOPLE = frozenset(("i", "me", "my", "mine", "he", "she", "him", "his", "her"))
+# As in "restarting the router fixed the drops".
+_CURES = frozenset(("fixed", "fixes", "solved", "solves", "resolved", "cleared", "clears", "cured"))
 # A number, an identifier, a path, an acronym or a name inside the sentence.
 _SPECIFIC = re.compile(r"[\d`_/]|[a-z][A-Z]|\w\.\w\w|[A-Z]{2}|[a-z,] [A-Z][a-z]")
 
@@ -133,6 +135,8 @@ def read(sentence: str) -> Reading:
         cues.add(form_of(sentence, words))
     if {"standing", "one_off"} <= cues:
         cues.add("preference")
+    if words and words[0].endswith("ing") and not _CURES.isdisjoint(words):
+        cues.add("remedy")
     if _RECORD.search(sentence):
         cues.add("record")
     if not _PEOPLE.isdisjoint(words):

@@ -26,10 +26,11 @@ _CONFIRMED_WEIGHT = 0.8
 # An assistant explains and advises all day, so only its clear statements of policy are kept.
 _POLICY_WEIGHT = 0.6
 _POLICY_CUES = ("firm", "rule", "habit", "contract", "place", "layout", "cause", "remedy")
-# People correct what matters to them, however plainly they put it.
-_CORRECTION_CREDIT = 0.15
+# What corrects the assistant, or makes it take note, was news to it, however plainly it was put.
+_NEWS_CREDIT = 0.15
+_NOTABLE_WEIGHT = 0.2
 _KINDS = (
-    (Kind.LESSON, ("cause", "remedy")),
+    (Kind.LESSON, ("cause", "remedy", "cured")),
     (Kind.DECISION, ("decision",)),
     (Kind.PREFERENCE, ("preference",)),
     (Kind.COLLECTION_PATTERN, ("layout",)),
@@ -61,7 +62,7 @@ def summarize(conversation: Conversation, learning: Learning) -> list[SummaryLin
             findings += _accepted(heard, index)
             findings += _stated(heard, index)
     if findings and _is_customer(heard, turns):
-        findings = [each for each in findings if each.backing or _outlasts_the_case(each.passage)]
+        findings = [each for each in findings if _outlasts_the_case(each.passage)]
     return [_line(finding) for finding in _distinct(findings)]
 
 
@@ -76,29 +77,46 @@ def _stated(heard: Listener, index: int) -> Iterator[_Finding]:
     turn = heard[index]
     retractions = [at for at, said in enumerate(turn) if said.reading.has("retracts")]
     turn = turn[retractions[-1] :] if retractions else turn
-    corrects = index > 0 and any(said.reading.has("denies", "retracts") for said in turn[:2])
+    corrects = index > 0 and _opens_with(turn, "denies", "retracts")
     for passage in passages_of(turn, lambda: [*heard[index - 2], *heard[index - 1]]):
-        weight = passage.weight
-        if corrects and weight and not passage.has("personal", "event", "confirms"):
-            weight = min(1.0, weight + _CORRECTION_CREDIT)
-        is_whole = passage.stands_alone and not passage.subject and not passage.has("fragment")
-        if not is_whole and (corrects or weight >= WORTH_KEEPING):
-            restated = _restatement(passage, heard[index + 1])
-            if restated and not _is_denied(heard[index + 2]):
-                yield _Finding(restated, max(weight, restated.weight), passage.sentences[0])
-                continue
-        if weight < WORTH_KEEPING or not passage.stands_alone:
+        if not passage.weight or (passage.weight < _NOTABLE_WEIGHT and not corrects):
             continue
-        if corrects or not (passage.is_plain and _is_detail_of_task(passage, heard, index)):
+        is_news = corrects and not passage.has("personal", "event", "own_case")
+        is_news = is_news or _is_noted(passage, heard[index + 1])
+        weight = min(1.0, passage.weight + _NEWS_CREDIT * is_news)
+        is_whole = passage.stands_alone and not (passage.subject or passage.has("fragment"))
+        if (is_news or weight >= WORTH_KEEPING) and not (is_whole and weight >= WORTH_KEEPING):
+            restated = _restatement(passage, heard[index + 1])
+            if restated and not _opens_with(heard[index + 2], "denies"):
+                yield _Finding(
+                    restated, max(weight, restated.weight, WORTH_KEEPING), passage.sentences[0]
+                )
+                continue
+        is_detail = passage.is_plain and not is_news and _is_detail_of_task(passage, heard, index)
+        is_scrap = passage.is_plain and all(s.reading.has("fragment") for s in passage.sentences)
+        if weight >= WORTH_KEEPING and passage.stands_alone and not (is_detail or is_scrap):
             yield _Finding(passage, weight)
 
 
+def _is_noted(passage: Passage, reply: Sequence[Said]) -> bool:
+    """Whether the assistant took it as something to remember, and said so."""
+    echo = frozenset().union(*(said.reading.topic for said in reply[:3]))
+    is_about_it = len(echo) < 3 or len(echo & passage.topic) > 1
+    is_errand = passage.has("command", "one_off", "own_case") and passage.is_plain
+    return _opens_with(reply, "takes_note") and is_about_it and not is_errand
+
+
 def _is_detail_of_task(passage: Passage, heard: Listener, index: int) -> bool:
-    """Whether a plain statement describes a symptom, or fills in a form for the assistant."""
-    if passage.subject or any(said.reading.has("trouble") for said in heard[index][:10]):
+    """Whether a plain statement gives a symptom, sets up a request or fills in a form."""
+    around = [said.reading for said in heard[index][:10]]
+    if passage.subject or any(reading.has("trouble") for reading in around):
         return True
+    if passage.has("habitual"):
+        return False
     questions = (said.reading for said in heard[index - 1] if said.reading.has("question"))
-    return not passage.has("habitual") and any(each.topic & passage.topic for each in questions)
+    return any(reading.has("command", "question") for reading in around) or any(
+        question.topic & passage.topic for question in questions
+    )
 
 
 def _restatement(passage: Passage, reply: Sequence[Said]) -> Passage | None:
@@ -110,6 +128,7 @@ def _restatement(passage: Passage, reply: Sequence[Said]) -> Passage | None:
             restated.stands_alone
             and reading.has("generic", "habitual")
             and not reading.faults
+            and "someone" not in reading.words
             and shared >= max(2, len(passage.topic) / 2, len(reading.topic) / 3)
             and numbers(reading.text) <= numbers(passage.text)
         ):
@@ -119,23 +138,25 @@ def _restatement(passage: Passage, reply: Sequence[Said]) -> Passage | None:
 
 def _accepted(heard: Listener, index: int) -> Iterator[_Finding]:
     """The assistant's last diagnosis or proposal, if this turn says that it was right."""
-    turn = heard[index]
-    backing = next((said for said in turn[:3] if said.reading.has("confirms", "agrees")), None)
-    if not backing or backing.reading.has("question", "hedge") or _is_denied(turn):
+    opening = [said for said in heard[index][:3] if not said.reading.has("question", "hedge")]
+    approvals = [s for s in opening if s.reading.has("confirms", "agrees", "acknowledges")]
+    if not approvals or _opens_with(heard[index], "denies"):
         return
     answer = heard[index - 1]
-    if backing.reading.has("confirms"):
+    # Mere thanks proves no guess right, but it does accept a fix that the tools showed to work.
+    is_proven = heard.follows_tool(index - 1) and any(s.reading.has("cured") for s in answer)
+    if is_proven or _opens_with(approvals, "confirms"):
         if fix := diagnosis_in(answer, heard[index - 2]):
-            yield _Finding(fix, _CONFIRMED_WEIGHT, backing)
-        return
-    proposals = (each for each in passages_of(answer, list) if each.stands_alone)
-    best = max(proposals, key=lambda each: each.weight, default=None)
-    if best and best.weight >= _POLICY_WEIGHT:
-        yield _Finding(best, best.weight, backing)
+            yield _Finding(fix, _CONFIRMED_WEIGHT, approvals[0])
+    elif _opens_with(approvals, "agrees"):
+        proposals = (each for each in passages_of(answer, list) if each.stands_alone)
+        best = max(proposals, key=lambda each: each.weight, default=None)
+        if best and best.weight >= _POLICY_WEIGHT:
+            yield _Finding(best, best.weight, approvals[0])
 
 
 def _policy_answers(heard: Listener, index: int) -> Iterator[_Finding]:
-    if _is_denied(heard[index + 1]):
+    if _opens_with(heard[index + 1], "denies"):
         return
     for passage in passages_of(heard[index], list):
         is_general = passage.has(*_POLICY_CUES) and not passage.has("record", "personal")
@@ -144,8 +165,8 @@ def _policy_answers(heard: Listener, index: int) -> Iterator[_Finding]:
             yield _Finding(passage, passage.weight)
 
 
-def _is_denied(reply: Sequence[Said]) -> bool:
-    return any(said.reading.has("denies") for said in reply[:3])
+def _opens_with(turn: Sequence[Said], *cues: str) -> bool:
+    return any(said.reading.has(*cues) for said in turn[:3])
 
 
 def _without_retracted(findings: list[_Finding], heard: Listener, index: int) -> list[_Finding]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from memtend.engines.local.grammar import is_verb
-from memtend.engines.local.lexicon import WORD_CLASSES
+from memtend.engines.local.lexicon import WORD_CLASSES, tokenize
 from memtend.engines.local.salience import Reading
 from memtend.engines.local.sentences import tidy
 from memtend.schemas.conversation import PLACEHOLDER
@@ -23,8 +23,8 @@ _FRAME = re.compile(
         (?:{_BREAK}|\ )
       | (?:(?:\w+\ ){{0,2}}(?:thing|things|note|reminder|correction|context|warning)
             (?:\ (?:to|for|you)(?:\ \w+){{1,2}})?
-          |important|careful|good|thanks\ for\ \w+(?:\ \w+)?|separately|unrelated|to\ be\ clear|to\ clarify|got\ it|understood|noted|perfect|exactly
-          |good\ (?:catch|point|question|to\ know)|(?:that|this)(?:['’]s|\ is)\ (?:wrong|right|not\ \w+)
+          |that\ explains\ it|(?:forgot\ )?about\ (?:this|that)|important|careful|good|thanks\ for\ \w+(?:\ \w+)?|separately|unrelated|to\ be\ clear|to\ clarify|got\ it|understood|noted|perfect|exactly
+          |good\ (?:catch|point|question|to\ know)|(?:that|this)(?:['’]?s|\ is)\ (?:wrong|right|not\ \w+)
           |you(?:['’]re|\ are)\ (?:right|wrong)|not\ quite|wrong|correct|wait|stop|again|ugh|nice
           |(?:scratch|strike|ignore)\ that|my\ mistake|I\ was\ wrong|found\ it|figured\ it\ out
           |that\ (?:worked|fixed\ it|did\ it|was\ it)|while\ you(?:['’]re|\ are)\ (?:at\ it|there))
@@ -40,23 +40,27 @@ _TRAILING_REQUEST = re.compile(
 _TRAILING_FILLER = re.compile(r",? (?:btw|by the way|fyi|lol)\W*$", re.IGNORECASE)
 _CONSEQUENCE = re.compile(r"\s*(?:[;—–]|\s-\s|,? so\b|, (?=and I\b|I\b|please\b))")
 _ASIDE = re.compile(
-    r"(?:[;:—–]|\s-|\b(?:because|since|given that|but|(?:remember|note|keep in mind)(?: that)?))\s+"
+    r"(?:[,;:—–]|\s-|\b(?:because|since|given that|but|(?:remember|note|keep in mind)(?: that)?))\s+"
 )
 _CLAUSE = re.compile(r"([,;:]\s+|\s*[—–]\s*|\s-\s|\s(?=(?:and|but|so|because)\s))")
 _BRACKETED_VALUE = re.compile(rf"\s?\([^()]{{0,80}}{PLACEHOLDER.pattern}[^()]{{0,80}}\)")
 _NAME = r"\[PERSON_\d+\](?: \[PERSON_\d+\])?"
+_SOURCE = rf"{_NAME}(?:,? (?:from|in|on|at|our|the)(?: \w+){{1,3}}?,?)?"
 _ATTRIBUTION = re.compile(
-    rf"(?:(?:according to|per) {_NAME}(?: (?:from|in|at)(?: \w+){{1,3}})?,"
-    rf"|{_NAME}(?:,? (?:from|in|on|at|our|the)(?: \w+){{1,3}}?,?)? "
-    r"(?:said|says|confirmed|mentioned|explained|insists|(?:told|reminded) (?:me|us)|pointed out"
-    r"|found out|found that|noticed)(?: that)?[,:]?) ",
+    rf"(?:(?:according to|per) {_SOURCE},"
+    rf"|(?:I )?(?:just )?(?:heard|learn(?:t|ed)|checked|confirmed) (?:from|with) {_SOURCE}(?: that| and|[,:])"
+    rf"|(?:(?:our|their|the) (?:\w+ ){{1,2}})?{_SOURCE} (?:just )?"
+    r"(?:said|says|confirmed|mentioned|explained|(?:told|reminded) (?:me|us)|pointed out"
+    r"|found out|noticed)(?:(?: (?:on|in|at|by)(?: \w+){1,3}?)? that)?[,:]?) ",
     re.IGNORECASE,
 )
+# "[PERSON_1], our auditor," and "approval from [PERSON_1] in finance" lose nothing with the name.
 _NAME_BESIDE_ROLE = re.compile(
-    rf"{_NAME}, (?=(?:our|the) )|(?<=\w), {_NAME}(?:,|(?=\.))|{_NAME} (?:in|from) (?=\w)"
+    rf"{_NAME}, (?=(?:our|the) )|(?<=\w), {_NAME}(?:,|(?=\.))"
+    rf"|(?:(?<=from )|(?<=by )|(?<=to )|(?<=through )){_NAME} (?:in|from) (?=\w)"
 )
 _ABOUT_SOMEONE = re.compile(
-    rf"(?:^(?:(?:and|but|so|only) )?{_NAME}(?! (?:\w+ed|ran|took|broke|sent|left|forgot)\b)"
+    rf"(?:^(?:(?:and|but|so|only) )?{_NAME}(?! (?:\w+ed|ran|took|broke|sent|had|lost|spent|forgot|insists|requires)\b)"
     rf"|\b(?:is|am|are|was|it['’]s|I['’]?m|ask|contact|ping|email|call|tell|cc|to|thanks) {_NAME}"
     rf"|{_NAME} here\b)",
     re.IGNORECASE,
@@ -68,10 +72,13 @@ _POINTERS = frozenset(("this", "that", "these", "those"))
 _SEQUELS = frozenset(("otherwise", "because", "which", "then", "instead", "or", "same"))
 _SETTINGS = frozenset(("repo", "project", "codebase", "team", "company", "office", "year"))
 _EMPTY_IT = re.compile(
-    r"it (?:is|was) (?:not )?(?:\w+ ){1,2}(?:to|that) |it (?:\w+ )?takes? (?:\w+ ){1,6}(?:to|for) "
+    r"it is (?:\w+ )?(?:important|essential|fine|ok|okay|safe|unsafe|best|better|illegal|policy"
+    r"|mandatory|forbidden|possible|impossible|normal) (?:to|that|for) "
+    r"|it (?:\w+ )?takes? (?:\w+ ){1,6}(?:to|for) "
 )
 _ARTICLE = re.compile(r"\b(?:the|our) ", re.IGNORECASE)
-_WORD = re.compile(r"[\w`/-]+(?:\.\w+)*|\S")
+_WORD = re.compile(r"[\w`/-]+(?:[.'’]\w+)*|\S")
+_POINTED_NOUN = re.compile(r"(?:That|This|Those|These) (\w+)")
 _BARE_FRAMES = frozenset(("fix", "cause", "reason", "problem", "issue", "workaround", "solution"))
 
 
@@ -86,9 +93,12 @@ def unframed(sentence: str) -> str:
 
 def asides(sentence: str) -> Iterator[str]:
     """What may be said in passing: "can you move it, since the bank closes at four?"."""
-    if found := _CONSEQUENCE.search(sentence):
+    found = _CONSEQUENCE.search(sentence)
+    if found and not (_CONDITION.match(sentence) or _CONDITION.search(sentence, found.end())):
         yield tidy(sentence[: found.start()])
-    for found in islice(_ASIDE.finditer(sentence), 2):
+    for found in islice(_ASIDE.finditer(sentence), 3):
+        if _CONDITION.search(sentence, 0, found.start()):
+            return
         yield unframed(sentence[found.end() :].rstrip("?"))
 
 
@@ -136,6 +146,16 @@ def refers_back(sentence: Reading) -> bool:
     return not _PRONOUNS.isdisjoint(sentence.words) or sentence.words[-1] in (*_POINTERS, "instead")
 
 
+def spelt_out(sentence: str, context: str) -> str | None:
+    """The sentence with "that folder" named in full, if the context has such a phrase."""
+    if pointer := _POINTED_NOUN.match(sentence):
+        for article in _ARTICLE.finditer(context):
+            nouns = _nouns(_WORD.findall(context, article.end(), article.end() + 100))
+            if nouns[1:] and nouns[-1] == pointer[1]:
+                return " ".join(("The", *nouns)) + sentence[pointer.end() :]
+    return None
+
+
 def subject_of(sentence: str) -> str:
     """The first definite noun phrase, which is what a later "it" most often means."""
     article = _ARTICLE.search(sentence)
@@ -152,7 +172,8 @@ def _nouns(words: list[str]) -> list[str]:
     for word, after in zip(words[:4], [*words[1:], ""], strict=False):
         is_finite = word.endswith("s") and is_verb(word) and after.isalnum()
         is_predicate = nouns and (is_finite or word.endswith(("ing", "ed")))
-        if is_predicate or len(word) == 1 or word.lower() in WORD_CLASSES["function"]:
+        is_function = not WORD_CLASSES["function"].isdisjoint(tokenize(word))
+        if is_predicate or is_function or len(word) == 1 or word.isdigit():
             break
         nouns.append(word)
     return nouns

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby
 
+from memtend.engines.local.lexicon import CUES, tokenize
 from memtend.engines.local.salience import WORTH_KEEPING, Reading, read
 from memtend.engines.local.sentences import split_sentences
 from memtend.engines.local.standalone import asides, dangles, impersonal, unframed
@@ -27,6 +28,8 @@ _FRAME_CUES = frozenset(
         "customer",
         "confirms",
         "agrees",
+        "acknowledges",
+        "takes_note",
         "denies",
         "retracts",
         "orders_curator",
@@ -48,12 +51,20 @@ class Turn:
 
     role: Role
     messages: tuple[Message, ...]
+    used_tools: bool
 
 
 def turns_of(conversation: Conversation, trusted: Collection[Role]) -> list[Turn]:
     heard = {Role.USER, Role.ASSISTANT, *trusted}
-    messages = (each for each in conversation.messages if each.role in heard and each.content)
-    return [Turn(role, tuple(run)) for role, run in groupby(messages, lambda each: each.role)]
+    turns: list[Turn] = []
+    spoken = (each for each in conversation.messages if each.role in {*heard, Role.TOOL})
+    for role, run in groupby(
+        spoken, lambda each: each.role if each.role in heard else Role.ASSISTANT
+    ):
+        messages = list(run)
+        own = tuple(each for each in messages if each.role is role)
+        turns.append(Turn(role, own, used_tools=len(own) < len(messages)))
+    return turns
 
 
 class Listener:
@@ -71,6 +82,9 @@ class Listener:
             messages = self._turns[index].messages
             self._heard[index] = [said for each in messages for said in self._listen(each)]
         return self._heard[index]
+
+    def follows_tool(self, index: int) -> bool:
+        return index >= 0 and self._turns[index].used_tools
 
     def _listen(self, message: Message) -> Iterator[Said]:
         sentences = split_sentences(_without_harness_notes(message.content))
@@ -96,14 +110,15 @@ def numbers(text: str) -> set[str]:
 
 def _statement_in(sentence: str) -> Reading:
     """The part of a sentence that could be kept, which may be nothing."""
-    original = read(sentence)
     text = impersonal(unframed(sentence))
-    reading = original if text == sentence else read(text)
+    reading = read(text)
+    is_trimmed = len(text) < len(sentence)
+    cues = CUES.names_in(tokenize(sentence)) if is_trimmed else reading.cues
     is_mixed = reading.has("question", "command", "one_off", "chatter", "personal", "snapshot")
-    if is_mixed and not reading.has("hedge", "own_case") and reading.weight < WORTH_KEEPING:
+    if is_mixed and not reading.has("hedge") and reading.weight < WORTH_KEEPING:
         parts = (part for part in map(read, asides(text)) if _is_statement(part))
         reading = max(parts, key=lambda part: part.weight, default=reading)
-    return replace(reading, cues=reading.cues | (original.cues & _FRAME_CUES))
+    return replace(reading, cues=reading.cues | (_FRAME_CUES & cues))
 
 
 def _is_statement(part: Reading) -> bool:
