@@ -5,17 +5,23 @@ from numpy.typing import NDArray
 
 from memtend.recall.words import Scores
 
-# An answer often lies in the sentence next to the one that names the topic.
-NEIGHBOUR_SHARE = 0.25
+# An answer often lies beside the sentence that names its topic. These are the shares of a good
+# score that go to the memories one and two places away in the same sitting.
+_NEIGHBOUR_SHARES = (0.25, 0.2)
 
 
 def relevance(by_words: Scores, by_meaning: Scores, follows: NDArray[np.bool_]) -> Scores:
     """`follows` marks each memory that was said in one sitting with the memory before it."""
-    own = _standardised(by_words) + _standardised(by_meaning)
-    lent = np.maximum(own, 0) * NEIGHBOUR_SHARE
-    own[1:] += lent[:-1] * follows[1:]
-    own[:-1] += lent[1:] * follows[1:]
-    return own
+    scores = _standardised(by_words)
+    scores += _standardised(by_meaning)
+    good = np.maximum(scores, 0)
+    linked = follows[1:]
+    for distance, share in enumerate(_NEIGHBOUR_SHARES, 1):
+        shares = linked * np.float32(share)
+        scores[distance:] += good[:-distance] * shares
+        scores[:-distance] += good[distance:] * shares
+        linked = linked[:-1] & follows[distance + 1 :]
+    return scores
 
 
 def best_first(scores: Scores, count: int) -> NDArray[np.intp]:
@@ -29,5 +35,5 @@ def best_first(scores: Scores, count: int) -> NDArray[np.intp]:
 
 def _standardised(scores: Scores) -> Scores:
     centred: Scores = scores - scores.mean()
-    centred /= max(float(np.sqrt(centred @ centred / len(centred))), 1e-6)
+    centred /= max(float(np.sqrt(np.square(centred).mean())), 1e-6)
     return centred

@@ -1,42 +1,54 @@
-"""How much a sentence tells about the person who said it."""
+"""The words of a sentence that tell something particular, as small talk does not."""
 
 import re
 from functools import lru_cache
 from importlib.resources import files
 
-_SMALL_TALK = frozenset(
-    word
-    for line in files(__package__).joinpath("small_talk.txt").read_text("utf-8").splitlines()
-    if not line.startswith("#")
-    for word in line.split()
-)
 _WORD = re.compile(r"\d{4}-\d\d-\d\d|[^\W_]+(?:'[a-z]+)?")
 _CLITIC = re.compile(r"'(?:s|m|d|re|ve|ll)$")
-_ENDINGS = (("s", ""), ("ing", ""), ("ing", "e"), ("ed", ""), ("d", ""), ("ied", "y"), ("ies", "y"))
-_CJK = re.compile(r"[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
+_ENDINGS = (
+    ("s", ""),
+    ("ing", ""),
+    ("ing", "e"),
+    ("ed", ""),
+    ("ed", "e"),
+    ("ied", "y"),
+    ("ies", "y"),
+)
+_UNSPACED = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]")
+
+_COMMON_WEIGHT = 0.35
+_NAME_WEIGHT = 2.0
 
 
-def particulars(sentence: str, names: frozenset[str]) -> dict[str, float]:
-    """The words that carry information, each with its weight. `names` are those of the speakers."""
+def _word_list(name: str) -> frozenset[str]:
+    lines = files(__package__).joinpath(name).read_text("utf-8").splitlines()
+    return frozenset(word for line in lines if not line.startswith("#") for word in line.split())
+
+
+_SMALL_TALK = _word_list("small_talk.txt")
+_COMMON = _word_list("common_words.txt")
+
+
+def particulars(sentence: str, speakers: frozenset[str]) -> dict[str, float]:
+    """Each such word in lower case, with its weight. The speakers' own names tell nothing."""
     found: dict[str, float] = {}
-    for place, word in enumerate(_WORD.findall(sentence)):
-        key = _plain(word)
-        if not key or key in names:
-            continue
-        if _CJK.match(key):
-            found[key] = len(key) / 2
-        elif key[0].isdigit() or (place and word[0].isupper()):
-            found[key] = 2
-        else:
-            found.setdefault(key, 1)
+    for place, word in enumerate(_WORD.findall(sentence.replace("’", "'"))):
+        key, weight = _weighed(word)
+        if weight and key not in speakers:
+            is_name = key[0].isdigit() or (place > 0 and word[0].isupper())
+            found[key] = _NAME_WEIGHT if is_name else weight
     return found
 
 
 @lru_cache(maxsize=1 << 16)
-def _plain(word: str) -> str:
-    """The word in lower case, or nothing if it is small talk."""
+def _weighed(word: str) -> tuple[str, float]:
     word = _CLITIC.sub("", word.lower())
+    if _UNSPACED.match(word):
+        return word, len(word) / 2
     forms = [word, *(word.removesuffix(end) + new for end, new in _ENDINGS if word.endswith(end))]
     if word.endswith("ing") and word[-4:-3] == word[-5:-4]:
         forms.append(word[:-4])
-    return "" if _SMALL_TALK.intersection(forms) else word
+    if not _SMALL_TALK.isdisjoint(forms):
+        return word, 0.0
+    return word, 1.0 if _COMMON.isdisjoint(forms) else _COMMON_WEIGHT
