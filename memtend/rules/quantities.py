@@ -61,14 +61,17 @@ _CURRENCIES = {"$": "usd", "€": "eur", "£": "gbp"}
 _START = r"(?<![\w./:=`@-])"
 _AMOUNT = r"(\d{1,15}(?:\.\d{1,9})?)"
 _IDIOM = re.compile(rf"(?<!once )(?<!times )\b(?:{'|'.join(_IDIOMS)})\b", re.I | re.A)
+_DIGIT = "|".join(_ONES.split()[1:10])
 _SPELT = re.compile(
-    rf"(?<!\bno ){_START}(?:({_TENS.replace(' ', '|')})[ -](?=(?:{'|'.join(_ONES.split()[1:10])})\b))?"
+    rf"(?<!\bno ){_START}(?:({_TENS.replace(' ', '|')})[ -](?=(?:{_DIGIT})\b))?"
     rf"({'|'.join(_VALUES)})\b(?![- ](?:factor|party))",
     re.I | re.A,
 )
+_ONE_PERIOD = re.compile(r"\b(for|after|within|lasts?) a(?= (?:minute|day|week|month|year)\b)")
 _GROUPED = re.compile(rf"{_START}[1-9]\d{{0,2}}(?:,\d{{3}})+\b")
 _SCALED = re.compile(rf"{_START}{_AMOUNT} ?({'|'.join(_SCALES)})\b")
 _ORDINAL = re.compile(rf"{_START}(\d+)(?:st|nd|rd|th)\b")
+_DAYTIME = re.compile(r"(?<=\d) in the (?:(morning)|afternoon|evening)\b")
 _CLOCK = re.compile(
     rf"{_START}(\d\d?)(?::(\d\d))?(?: ?([ap])(?:m\b|\.m\.)|(?(2)(?![:\w])| o'clock))", re.I
 )
@@ -82,6 +85,7 @@ UNIT_MARK = "§"
 
 
 def respell_numbers(text: str) -> str:
+    text = _ONE_PERIOD.sub(r"\1 1", text)
     text = _IDIOM.sub(lambda found: _IDIOMS[found[0].lower()], text)
     text = _SPELT.sub(
         lambda found: str(sum(_VALUES[word.lower()] for word in found.groups() if word)), text
@@ -91,6 +95,7 @@ def respell_numbers(text: str) -> str:
     text = _GROUPED.sub(lambda found: found[0].replace(",", ""), text)
     text = _SCALED.sub(lambda found: _times(found[1], _SCALES[found[2]]), text)
     text = _ORDINAL.sub(r"\1", text)
+    text = _DAYTIME.sub(lambda found: "am" if found[1] else "pm", text)
     text = _CLOCK.sub(_time_of_day, text)
     text = _PRICE.sub(lambda found: f"{found[2]} {_CURRENCIES[found[1]]}", text)
     return _MEASURE.sub(_in_base_unit, text)

@@ -5,10 +5,11 @@ Nothing but punctuation is dropped: an unknown word, script or symbol is a term 
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import lru_cache
+from itertools import pairwise
 
 from memtend.rules.quantities import UNIT_MARK, respell_numbers
 from memtend.rules.vocabulary import CLASSES, IRREGULAR, KNOWN, ROLES, SYNONYMS, stem
@@ -47,7 +48,7 @@ class Statement:
     keys: frozenset[str]
     numbers: tuple[str, ...]
     negated: frozenset[str]
-    speaker: str
+    speaker: str  # as in "Ana: I moved."
     english: bool
     past: bool
     dated: bool
@@ -77,6 +78,12 @@ _CONTRACTIONS = {
     r"'ll\b": " will",
     r"'d\b": " would",
     r"\b(it|he|she|that|there)'s\b": r"\1 is",
+    r"\b(?:gets?|getting)(?= \w+(?:ed|ilt)\b)": "is",
+    r"\b(?:go|goes)(?= \w+ing\b)": "",
+    r"\b(prefers? (?!to )\S+(?: \S+)?) to (?!be\b)": r"\1 instead ",
+    r"\b(prefers?(?: \S+){1,4}) over ": r"\1 instead ",
+    r"^(?:the|this|our) (?:project|repo|repository|codebase) (?=uses|requires|runs|has|is)": "we ",
+    r"\bv(?=\d)": "version ",
     r"(?<=s)'(?= )": "'s",
     r"\b(\w+)-free\b": r"without \1",
     r"(?<!is )(?<!are )(?<!be )\bused to\b": "formerly",
@@ -110,9 +117,10 @@ def read(text: str) -> Statement:
         plain = pattern.sub(replacement, plain)
     words = _TOKEN.findall(plain)
     terms = list(_terms(words))
+    _mark_redundant(terms)
     _mark_links(terms)
     _mark_past(terms)
-    for clause in _clauses(terms):
+    for clause in clauses(terms):
         _mark_negation(clause)
     content: dict[str, Term] = {}
     for term in terms:
@@ -143,18 +151,13 @@ def _terms(words: list[str]) -> Iterator[Term]:
         # "Plan A", "the US" and "ask Will" are names, however common their letters.
         shouted = word.isupper() and len(word) > 2 and keys[0] in _KINDS
         proper = word[0].isupper() and not opens and word != "I" and not shouted
-        if proper and length == 1 and (keys[0] in _KINDS or keys == (stems[at],)):
-            key = stems[at] if stems[at] in KNOWN or _is_value(stems[at]) else word.lower()
-            if keys[0] in _KINDS and word != "User":
-                key = word
-            yield Term(key, word, _KINDS.get(key, Kind.WORD if key in _CALENDAR else Kind.NAME))
+        if proper and length == 1 and keys[0] in _KINDS and word != "User":
+            yield Term(f"{word.lower()} (name)", word, Kind.NAME)
+        elif proper and keys == (stems[at],) and keys[0] not in _KINDS:
+            yield Term(keys[0], word, Kind.WORD if keys[0] in _CALENDAR else Kind.NAME)
         else:
             yield from (Term(key, word, _kind(key, word)) for key in keys)
         at += length
-
-
-def _is_value(key: str) -> bool:
-    return any(key in values for values in CLASSES.values())
 
 
 def _synonym(stems: list[str], at: int) -> tuple[int, tuple[str, ...]]:
@@ -170,12 +173,23 @@ def _kind(key: str, word: str) -> Kind:
         return _KINDS[key]
     if key in _PUNCTUATION:
         return Kind.JOINT
-    if re.match(r"[-.v]?\d", key) and key not in KNOWN:
+    if re.match(r"[-.]?\d", key) and key not in KNOWN:
         return Kind.NUMBER
     if not key.isalpha():
         return Kind.NAME
     is_name = word[0].isupper() and key not in KNOWN and not word.endswith(("s", "ing", "ed"))
     return Kind.NAME if is_name and key not in _CALENDAR else Kind.WORD
+
+
+def _mark_redundant(terms: list[Term]) -> None:
+    """Nouns that only classify their neighbour: "an S3 bucket", "a size of 5 MB"."""
+    is_measured = any(term.unit for term in terms)
+    for before, term in pairwise(terms):
+        is_named = before.kind is Kind.NAME and before is not terms[0]
+        if (is_named and term.key in ROLES["category"]) or (
+            is_measured and term.key in ROLES["dimension"]
+        ):
+            term.kind = Kind.LIGHT
 
 
 def _mark_links(terms: list[Term]) -> None:
@@ -194,6 +208,20 @@ def is_participle(term: Term) -> bool:
     return word in IRREGULAR or (word.endswith("ed") and not word.endswith("eed"))
 
 
+def passive_verb(statement: Statement) -> str:
+    """The verb of a passive that names its agent: "is owned by"."""
+    for verb, link in zip(statement.terms, statement.terms[1:], strict=False):
+        is_agent = link.key == "by" or (link.key == "for" and verb.key in ("need", "use"))
+        if is_agent and is_participle(verb):
+            return verb.key
+    return ""
+
+
+def is_passive(statement: Statement, key: str) -> bool:
+    term = statement.content.get(key)
+    return term is not None and is_participle(term) and not term.past
+
+
 def _mark_past(terms: list[Term]) -> None:
     """A participle is past tense when it follows its subject, as in "Ana moved"."""
     before: Term | None = None
@@ -209,7 +237,7 @@ def _mark_past(terms: list[Term]) -> None:
             before = term
 
 
-def _clauses(terms: list[Term]) -> Iterator[list[Term]]:
+def clauses(terms: Sequence[Term]) -> Iterator[list[Term]]:
     clause: list[Term] = []
     for term in terms:
         if term.kind is Kind.JOINT and term.key != "or":

@@ -3,8 +3,18 @@
 from collections.abc import Sequence
 from itertools import combinations
 
-from memtend.rules.terms import Kind, Statement, Term, is_participle, read
-from memtend.rules.vocabulary import CLASSES, are_opposites
+from memtend.rules.quantities import UNIT_MARK
+from memtend.rules.terms import (
+    Kind,
+    Statement,
+    Term,
+    clauses,
+    is_participle,
+    is_passive,
+    passive_verb,
+    read,
+)
+from memtend.rules.vocabulary import CLASSES, ROLES, are_opposites
 
 NUMBER = "they differ in a number"
 NEGATION = "they differ in a negation"
@@ -22,12 +32,8 @@ def clash(a: str, b: str) -> str | None:
     one, other = read(a), read(b)
     if numbers_differ(one, other):
         return NUMBER
-    flipped, opposed = negation_differs(one, other), bool(opposites(one, other))
-    # "Not enabled" and "disabled" agree.
-    if flipped != opposed and not (opposed and bool(one.negated) != bool(other.negated)):
-        return NEGATION if flipped else OPPOSITE
-    if roles_differ(one, other):
-        return ROLE
+    if cause := _disagreement(one, other):
+        return cause
     if alternatives(one, other) or (_own_names(one, other) and _own_names(other, one)):
         return NAME
     return None
@@ -49,26 +55,12 @@ def invents(text: str, sources: Sequence[str]) -> bool:
         return True
     if len(added) > max(1, _MAX_NEW_WORDS * len(new.content)) or len(added) == len(new.content) > 0:
         return True
-    closest = max((len(new.content.keys() & old.keys) for old in olds), default=0)
-    related = [old for old in olds if len(new.content.keys() & old.keys) == closest]
-    if related and all(
-        clash(text, source) for source, old in zip(sources, olds, strict=True) if old in related
-    ):
-        return True
-    affirmed = {key for old in olds for key in old.content.keys() - old.negated}
-    denied = {key for old in olds for key in old.negated}
-    return len(olds) > 1 and any(
-        negation_differs(new, old)
-        and not (new.content.keys() & old.content.keys())
-        <= (new.negated & denied) | (affirmed - new.negated)
-        and len(old.content.keys() - new.keys) <= 1
-        for old in olds
-    )
+    return _reverses(new, olds)
 
 
 def numbers_differ(a: Statement, b: Statement) -> bool:
     """Each has a number that the other lacks. One text may still be the more precise."""
-    return bool(set(a.numbers) - set(b.numbers)) and bool(set(b.numbers) - set(a.numbers))
+    return _has_own_number(a, b) and _has_own_number(b, a)
 
 
 def negation_differs(a: Statement, b: Statement) -> bool:
@@ -77,6 +69,8 @@ def negation_differs(a: Statement, b: Statement) -> bool:
         return _bare_denial(a, b) or _bare_denial(b, a)
     if a.negated & b.negated:
         return a.content.keys() == b.content.keys() and _negators(a) != _negators(b)
+    if _is_plain_denial(a) and _is_plain_denial(b):
+        return False
     return _denies(a, b) or _denies(b, a)
 
 
@@ -107,7 +101,7 @@ def roles_differ(a: Statement, b: Statement) -> bool:
         return False
     row_a, row_b = _row(a, b), _row(b, a)
     if row_a == row_b:
-        return _agent(a) != _agent(b) and _only_voice_differs(a, b)
+        return passive_verb(a) != passive_verb(b) and _only_voice_differs(a, b)
     places_a, places_b = _places(row_a), _places(row_b)
     moved = [key for key in shared if places_a[key] != places_b[key]]
     for x, y in combinations(moved, 2):
@@ -115,10 +109,11 @@ def roles_differ(a: Statement, b: Statement) -> bool:
         is_directed = links[0] != links[1] and set(links) <= _DIRECTED
         if is_directed and links == (b.content[y].link, b.content[x].link):
             return True
-    return _agent(a) == _agent(b) and _exchanged(row_a, row_b, a)
+    same_voice = all(is_passive(a, key) == is_passive(b, key) for key in shared)
+    return same_voice and _exchanged(row_a, row_b)
 
 
-def _exchanged(row_a: list[str], row_b: list[str], a: Statement) -> bool:
+def _exchanged(row_a: list[str], row_b: list[str]) -> bool:
     """Whether one row is the other with two runs of terms exchanged around a fixed middle."""
     if sorted(row_a) != sorted(row_b):
         return False
@@ -149,25 +144,73 @@ def _places(row: list[str]) -> dict[str, int]:
     return {key: at for at, key in reversed(list(enumerate(row)))}
 
 
-def _agent(statement: Statement) -> str:
-    """The verb of a passive that names its agent: "is owned by"."""
-    for verb, link in zip(statement.terms, statement.terms[1:], strict=False):
-        if link.key == "by" and is_participle(verb):
-            return verb.key
-    return ""
-
-
 def _only_voice_differs(a: Statement, b: Statement) -> bool:
-    verb = _agent(a) or _agent(b)
-    active = b if _agent(a) else a
+    verb = passive_verb(a) or passive_verb(b)
+    active = b if passive_verb(a) else a
     term = active.content.get(verb)
     return term is not None and (term.past or not is_participle(term))
+
+
+def _reverses(new: Statement, olds: Sequence[Statement]) -> bool:
+    """Whether a rewrite turns a source around, and no source supports it in that."""
+    closest = max((len(new.content.keys() & old.keys) for old in olds), default=0)
+    turned = [
+        old
+        for old in olds
+        if (len(new.content.keys() & old.keys) == closest or old.content.keys() <= new.keys)
+        and _disagreement(new, old)
+    ]
+    agreeing = [old for old in olds if not _disagreement(new, old)]
+    return any(
+        not any(old.content.keys() & new.keys <= other.keys for other in agreeing)
+        and not _is_part_of(old, new)
+        for old in turned
+    )
+
+
+def _is_part_of(old: Statement, new: Statement) -> bool:
+    """Whether a clause of the rewrite says what the source says."""
+    said = [(term.key, term.negated) for term in old.terms if term.kind in CONTENT]
+    return any(
+        [(term.key, term.negated) for term in clause if term.kind in CONTENT] == said
+        for clause in clauses(new.terms)
+    )
+
+
+def _disagreement(a: Statement, b: Statement) -> str | None:
+    flipped, opposed = negation_differs(a, b), bool(opposites(a, b))
+    # "Not enabled" and "disabled" agree.
+    if flipped != opposed and not (opposed and bool(a.negated) != bool(b.negated)):
+        return NEGATION if flipped else OPPOSITE
+    return ROLE if roles_differ(a, b) else None
+
+
+def _has_own_number(a: Statement, b: Statement) -> bool:
+    """ "30" may be "30 seconds", but "30 minutes" is not."""
+    bare = {number.partition(UNIT_MARK)[0] for number in b.numbers}
+    return any(
+        number not in b.numbers
+        and number not in bare
+        and number.partition(UNIT_MARK)[0] not in b.numbers
+        for number in a.numbers
+    )
+
+
+def _is_plain_denial(statement: Statement) -> bool:
+    """One clause with one "not", which denies the whole wherever it stands."""
+    negators = [term.key for term in statement.terms if term.kind is Kind.NEGATOR]
+    return negators in (["not"], ["forbidden"]) and sum(map(bool, clauses(statement.terms))) == 1
 
 
 def _denies(a: Statement, b: Statement) -> bool:
     denied = [key for key in a.content if key in a.negated]
     said = [key for key in denied if key in b.content]
-    return bool(said) and (said[0] == denied[0] or 2 * len(said) >= len(denied))
+    if not said or (said[0] != denied[0] and 2 * len(said) < len(denied)):
+        return False
+    # "Skip the preamble" denies it as well as "no preamble" does.
+    keys = [term.key for term in b.terms if term.kind is not Kind.FILLER]
+    at = keys.index(said[0])
+    return ROLES["denying"].isdisjoint(set(keys[max(0, at - 2) : at + 3]) - a.keys)
 
 
 def _bare_denial(a: Statement, b: Statement) -> bool:
@@ -181,9 +224,11 @@ def _negators(statement: Statement) -> int:
 
 def _own_names(a: Statement, b: Statement) -> bool:
     spelt = {term.word.lower() for term in b.terms}
+    initials = "".join(term.word[0].lower() for term in b.terms)
     return any(
         term.kind is Kind.NAME
         and term.key not in b.keys
+        and not (term.word.isupper() and len(term.word) > 1 and term.word.lower() in initials)
         and term.word.lower() not in spelt
         and (_is_specific(term, a) or _in_place_of_a_name(term, a, b))
         for term in a.content.values()
