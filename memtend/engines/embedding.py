@@ -1,7 +1,9 @@
 """Sentence embeddings from a mean-pooled transformer on ONNX Runtime."""
 
+import os
 import threading
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -37,13 +39,13 @@ def embed(texts: Sequence[str], model: str) -> Vectors:
 
 class _Encoder:
     def __init__(self, model: str) -> None:
-        import onnxruntime
+        import onnxruntime  # type: ignore[import-untyped]
         from tokenizers import Tokenizer
 
         tokenizer, weights = _locate(model)
         options = onnxruntime.SessionOptions()
-        # Spinning threads would take the cores from the search that follows a query's embedding.
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        # The model is too small to split well, so cores share out whole batches instead.
+        options.intra_op_num_threads = 1
         try:
             self._tokenizer = Tokenizer.from_file(str(tokenizer))
             self._tokenizer.no_padding()
@@ -60,12 +62,17 @@ class _Encoder:
             ) from error
 
     def encode(self, texts: Sequence[str]) -> Vectors:
+        if len(texts) == 1:
+            return self._run([self._tokenizer.encode(_clipped(texts[0])).ids])
         vectors = np.empty((len(texts), self._width), np.float32)
-        for start in range(0, len(texts), _CHUNK_TEXTS):
-            chunk = [storable(text[:_MAX_CHARS]) for text in texts[start : start + _CHUNK_TEXTS]]
-            tokens = [encoding.ids for encoding in self._tokenizer.encode_batch_fast(chunk)]
-            for rows in _batches(tokens):
-                vectors[start:][rows] = self._run([tokens[row] for row in rows])
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            for start in range(0, len(texts), _CHUNK_TEXTS):
+                chunk = [_clipped(text) for text in texts[start : start + _CHUNK_TEXTS]]
+                tokens = [encoding.ids for encoding in self._tokenizer.encode_batch_fast(chunk)]
+                batches = list(_batches(tokens))
+                results = pool.map(self._run, [[tokens[row] for row in rows] for rows in batches])
+                for rows, result in zip(batches, results, strict=True):
+                    vectors[start:][rows] = result
         return vectors
 
     def _run(self, tokens: list[list[int]]) -> Vectors:
@@ -79,6 +86,10 @@ class _Encoder:
         pooled: Vectors = states.mean(axis=1) if states.ndim == 3 else states
         pooled /= np.linalg.norm(pooled, axis=1, keepdims=True).clip(1e-12)
         return pooled
+
+
+def _clipped(text: str) -> str:
+    return storable(text[:_MAX_CHARS])
 
 
 def _batches(tokens: list[list[int]]) -> Iterator[list[int]]:
@@ -111,8 +122,9 @@ def _files_in(folder: Path) -> tuple[Path, Path] | None:
 
 
 def _from_hub(model: str) -> Path:
+    from httpx2 import HTTPError
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
-    from huggingface_hub.errors import HFValidationError, HTTPError, RemoteEntryNotFoundError
+    from huggingface_hub.errors import HFValidationError, RemoteEntryNotFoundError
 
     try:
         cached = try_to_load_from_cache(model, _TOKENIZER)

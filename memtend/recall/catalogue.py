@@ -71,9 +71,10 @@ class Catalogue:
             self.is_core: NDArray[np.bool_] = columns["is_core"]
             # The length of each memory's line in a block.
             self.chars: NDArray[np.int32] = columns["chars"]
+        self.sitting = np.cumsum(~self.follows, dtype=np.int32)
 
     def memory(self, row: int) -> Recalled:
-        start, stop = self._offsets[row : row + 2]
+        start, stop = self._offsets[row : row + 2].tolist()
         return Recalled.model_validate_json(self._records[start:stop])
 
     def spans(self, subject: str | None) -> list[slice]:

@@ -13,7 +13,7 @@ from memtend.engines.embedding import Vectors, embed
 from memtend.errors import MemtendError
 from memtend.recall.catalogue import Catalogue, Rows, write_catalogue
 from memtend.recall.packing import Packing
-from memtend.recall.ranking import best_first, relevance
+from memtend.recall.ranking import best_first, reconsidered, relevance
 from memtend.recall.words import Scores, Words, write_words
 from memtend.schemas.memory import Kind
 from memtend.schemas.recall import Recall, Recalled
@@ -25,8 +25,9 @@ _FORMAT = 1
 _SEARCH_SHARE = 0.5
 # Few lines are shorter, so this bounds how many of the best matches can be of use.
 _SHORT_LINE_CHARS = 20
-# A pasted file is no better a question than its beginning and its end.
-_MAX_QUERY_CHARS = 2000
+_SPARE_MATCHES = 50
+# In a long message the question stands before or after what was pasted.
+_QUERY_END_CHARS = 500
 
 
 def write_index(folder: Path, memories: Sequence[Recalled], vectors: Vectors, model: str) -> None:
@@ -79,7 +80,7 @@ class Index:
         """Everything in scope if it fits the budget; otherwise the core, then the best matches.
 
         `project` leaves out what belongs to other projects. `tech` and `kind` leave out whatever
-        lacks them, and `exclude` the memories with those ids.
+        lacks them, and `exclude` the memories with those ids. A blank query finds the newest.
         """
         catalogue = self._catalogue
         spans = catalogue.spans(subject)
@@ -89,24 +90,14 @@ class Index:
         packing = Packing(catalogue, budget)
         if packing.room <= 0 or not served.any():
             return Recall()
-        if np.count_nonzero(served) * len("- x\n") <= packing.room:
+        if catalogue.chars.sum(where=served) <= packing.room:
             everything = Packing(catalogue, budget)
             if not everything.add(np.flatnonzero(served)).size:
                 return everything.recall()
 
-        rows = np.concatenate([np.arange(span.start, span.stop) for span in spans])
-        scores = self._scores(query, spans)
-        served, is_core = _within(served, spans), _within(catalogue.is_core, spans)
-        count = packing.room // _SHORT_LINE_CHARS + 16
-
-        def best(wanted: NDArray[np.bool_]) -> Rows:
-            places = np.flatnonzero(wanted & (_within(catalogue.chars, spans) <= packing.room))
-            return rows[places[best_first(scores[places], count)]]
-
-        core = best(served & is_core)
-        core = core[np.argsort(-catalogue.rank[core], kind="stable")]
+        core, others = self._ranked(query, spans, served, packing.room)
         core = packing.add(core, sparing=int(packing.room * _SEARCH_SHARE))
-        packing.add(best(served & ~is_core))
+        packing.add(others)
         packing.add(core)
         return packing.recall()
 
@@ -123,12 +114,34 @@ class Index:
         memories = sorted(map(catalogue.memory, rows), key=lambda memory: memory.id)
         return sorted(memories, key=lambda m: (m.priority.rank, m.created_at), reverse=True)
 
+    def _ranked(
+        self, query: str, spans: Sequence[slice], served: NDArray[np.bool_], room: int
+    ) -> tuple[Rows, Rows]:
+        """The core with its constraints first, and a shortlist of the rest, each best first."""
+        catalogue = self._catalogue
+        rows = np.concatenate([np.arange(span.start, span.stop) for span in spans])
+        fits = _within(served, spans) & (_within(catalogue.chars, spans) <= room)
+        is_core = _within(catalogue.is_core, spans)
+        if query.strip():
+            scores = self._scores(query, spans)
+        else:
+            said = _within(catalogue.said, spans)
+            scores = (said - said.max()).astype(np.float32)
+
+        core = np.flatnonzero(fits & is_core)
+        core = core[np.lexsort((-scores[core], -catalogue.rank[rows[core]]))]
+        others = np.flatnonzero(fits & ~is_core)
+        others = others[best_first(scores[others], room // _SHORT_LINE_CHARS + _SPARE_MATCHES)]
+        found = rows[others]
+        if query.strip():
+            found = found[
+                reconsidered(scores[others], self._vectors[found], catalogue.sitting[found])
+            ]
+        return rows[core], found
+
     def _scores(self, query: str, spans: Sequence[slice]) -> Scores:
-        if not query.strip():
-            said = _within(self._catalogue.said, spans)
-            return (said - said.max()).astype(np.float32)
-        if len(query) > _MAX_QUERY_CHARS:
-            query = f"{query[-_MAX_QUERY_CHARS // 4 :]} {query[: _MAX_QUERY_CHARS * 3 // 4]}"
+        if len(query) > 2 * _QUERY_END_CHARS:
+            query = f"{query[-_QUERY_END_CHARS:]} {query[:_QUERY_END_CHARS]}"
         asked = embed([query], self._model)[0]
         by_meaning = np.concatenate([self._vectors[span] @ asked for span in spans])
         follows = _within(self._catalogue.follows, spans)

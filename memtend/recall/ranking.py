@@ -3,11 +3,17 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from memtend.engines.embedding import Vectors
 from memtend.recall.words import Scores
 
 # An answer often lies beside the sentence that names its topic. These are the shares of a good
 # score that go to the memories one and two places away in the same sitting.
 _NEIGHBOUR_SHARES = (0.25, 0.2)
+# The rest of a sitting is likelier to matter if some part of it does.
+_SITTING_SHARE = 0.25
+# Pseudo-relevance feedback: the best few matches say in other words what is being asked for.
+_FEEDBACK_MATCHES = 3
+_FEEDBACK_SHARE = 0.5
 
 
 def relevance(by_words: Scores, by_meaning: Scores, follows: NDArray[np.bool_]) -> Scores:
@@ -22,6 +28,18 @@ def relevance(by_words: Scores, by_meaning: Scores, follows: NDArray[np.bool_]) 
         scores[:-distance] += good[distance:] * shares
         linked = linked[:-1] & follows[distance + 1 :]
     return scores
+
+
+def reconsidered(scores: Scores, vectors: Vectors, sittings: NDArray[np.int32]) -> NDArray[np.intp]:
+    """A better order for a shortlist that is given best first."""
+    if len(scores) <= _FEEDBACK_MATCHES:
+        return np.arange(len(scores))
+    _, best, sitting = np.unique(sittings, return_index=True, return_inverse=True)
+    sought = vectors[:_FEEDBACK_MATCHES].mean(axis=0) - vectors.mean(axis=0)
+    boost = _SITTING_SHARE * scores[best][sitting] + _FEEDBACK_SHARE * _standardised(
+        vectors @ sought
+    )
+    return np.argsort(-(scores + boost), kind="stable")
 
 
 def best_first(scores: Scores, count: int) -> NDArray[np.intp]:

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from memtend.engines.local.lexicon import TECHNOLOGIES, tokenize
+from memtend.engines.local.references import dangles, refers_back
 from memtend.engines.local.remarks import Remark, remark_in, states_taste
-from memtend.engines.local.salience import read
-from memtend.engines.local.standalone import dangles, refers_back
+from memtend.engines.local.salience import WORTH_KEEPING, read
 from memtend.engines.local.turns import Listener, turns_of
 from memtend.schemas.conversation import Conversation, Message, Role
 from memtend.schemas.memory import MAX_MEMORY_CHARS, Kind, Scope
@@ -20,7 +20,7 @@ from memtend.schemas.policy import Learning
 from memtend.schemas.summary import Candidate, SummaryLine
 
 # A summary is under half of what was said, unless it is short anyway.
-_SHARE = 0.48
+_SHARE = 0.49
 _MIN_ROOM_CHARS = 800
 _MAX_PASSAGE_CHARS = 300
 _MAX_QUESTION_CHARS = 80
@@ -117,7 +117,10 @@ def _points_in(
         leans = dangles(remark.reading)
         is_kept = _tells(remark, prompted=bool(question) or (follows and leans), at_work=at_work)
         if is_kept:
-            is_tied = leans or refers_back(remark.reading) or not remark.is_about_speaker
+            # A story is told in one piece. A standing fact is kept apart, since it may change.
+            is_standing = remark.is_about_speaker and remark.reading.has("generic")
+            is_apart = is_standing or (at_work and remark.is_lasting)
+            is_tied = leans or refers_back(remark.reading) or not is_apart
             yield _Point(remark, question, follows and is_tied, follows and leans)
             question = None
         follows = is_kept
@@ -198,9 +201,9 @@ def _lead_in(point: _Point) -> str:
     """Who spoke and, if the answer cannot be read without it, what they were asked."""
     remark, question = point.remark, point.question
     is_bare = dangles(remark.reading) or remark.reading.has("fragment")
-    if question and is_bare and not remark.is_about_speaker:
-        if question.particulars and len(question.text) <= _MAX_QUESTION_CHARS:
-            return f'{_speaker(remark.message)}, asked "{question.text}": '
+    is_apt = question and question.particulars and len(question.text) <= _MAX_QUESTION_CHARS
+    if question and is_apt and is_bare and not remark.is_about_speaker:
+        return f'{_speaker(remark.message)}, asked "{question.text}": '
     return f"{_speaker(remark.message)}: "
 
 
@@ -212,4 +215,4 @@ def _kind(words: str) -> Kind:
     reading = read(words)
     if states_taste(words) or reading.has("preference"):
         return Kind.PREFERENCE
-    return Kind.RULE if reading.has("command") and reading.weight >= 0.5 else Kind.FACT
+    return Kind.RULE if reading.has("command") and reading.weight >= WORTH_KEEPING else Kind.FACT
