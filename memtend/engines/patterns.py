@@ -10,7 +10,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from memtend.schemas.conversation import PLACEHOLDER, Conversation, Message, Role
+from memtend.engines.local.lexicon import WORD_CLASSES
+from memtend.schemas.conversation import PLACEHOLDER, Conversation, Message, Role, ToolCall
 from memtend.schemas.memory import MAX_MEMORY_CHARS, Kind
 from memtend.schemas.summary import Sighting
 
@@ -21,10 +22,9 @@ _MAX_STEPS = 4
 _FILES_IN_A_SCHEME = 3
 # Tools that change nothing and fetch nothing.
 _ASIDES = frozenset(("think", "calculate", "calculator", "todo", "plan"))
-_CHANGES = frozenset(
-    "add approve assign book cancel change close create delete deploy issue modify refund remove "
-    "renew reschedule reset return exchange schedule send submit update upgrade".split()
-)
+_CHANGES = WORD_CLASSES["changing"]
+_READS = frozenset(("get", "list", "search", "find", "read", "fetch", "check", "lookup"))
+_VAGUE_NOUNS = WORD_CLASSES["function"] | {"", "user", "file", "files", "data", "info"}
 _SYNONYMS = {"change": "update", "modify": "update", "upgrade": "update", "remove": "delete"}
 
 _ERROR = re.compile(
@@ -64,14 +64,14 @@ def sightings(conversation: Conversation) -> list[Sighting]:
 
 
 def _calls(messages: Sequence[Message]) -> Iterator[_Call]:
-    waiting = []
+    waiting: dict[str, ToolCall] = {}
     for position, message in enumerate(messages):
-        waiting += message.tool_calls
+        for number, request in enumerate(message.tool_calls):
+            waiting[request.id or f"{position}.{number}"] = request
         if message.role is not Role.TOOL:
             continue
-        call = next((c for c in waiting if message.tool_call_id in (c.id, None)), None)
-        if call:
-            waiting.remove(call)
+        # Some logs give no ids, and answer the calls in order.
+        call = waiting.pop(message.tool_call_id or next(iter(waiting), ""), None)
         tool = call.function.name if call else message.name
         if tool and _ASIDES.isdisjoint(_parts(tool)):
             arguments = _json_object(call.function.arguments) if call else {}
@@ -143,7 +143,7 @@ def _remedy(failed: _Call, between: Sequence[_Call], retry: _Call) -> str | None
 
 
 def _one_word_change(before: str, after: str) -> str | None:
-    """ "A corrected command" would teach nothing, but a flag or another program's name does."""
+    """A "corrected command" teaches nothing, but a flag or another program's name does."""
     added, removed = (
         set(a.split()) - set(b.split()) for a, b in ((after, before), (before, after))
     )
@@ -161,7 +161,8 @@ def _procedures(calls: Sequence[_Call], messages: Sequence[Message]) -> Iterator
     asked: dict[str, Message] = {}
     for message in messages[: calls[-1].position]:
         if message.role is Role.USER:
-            asked = dict.fromkeys(map(_stem, _parts(message.content[:2000])), message) | asked
+            for word in _parts(message.content[:2000]):
+                asked.setdefault(_stem(word), message)
     steps: dict[str, _Call] = {}
     has_changed = False
     for call in calls:
@@ -169,13 +170,13 @@ def _procedures(calls: Sequence[_Call], messages: Sequence[Message]) -> Iterator
             continue
         steps[call.tool] = call
         parts = _parts(call.tool)
-        if verb := next((part for part in parts if part in _CHANGES), None):
+        if _READS.isdisjoint(parts) and (verb := next((p for p in parts if p in _CHANGES), None)):
             need = "Requests to " + " ".join(parts[parts.index(verb) :])
             yield from _procedure(need, asked.get(_stem(verb)), list(steps.values()))
             steps, has_changed = {}, True
     if steps and not has_changed and messages[-1].role is not Role.TOOL:
-        _, *nouns = _parts(list(steps)[-1]) or [""]
-        if noun := next((n for n in nouns if _stem(n) in asked and len(n) > 3), None):
+        noun = next(iter(_parts(list(steps)[-1])[1:2]), "")
+        if _stem(noun) in asked and noun not in _VAGUE_NOUNS:
             need = f'Questions about "{noun}"'
             yield from _procedure(need, asked[_stem(noun)], list(steps.values()))
 
@@ -186,7 +187,8 @@ def _procedure(need: str, request: Message | None, steps: Sequence[_Call]) -> It
         yield Sighting(
             # Look-ups vary from case to case, and a memory for each order of them would be noise.
             signature=f"procedure:{steps[-1].tool}",
-            text=f"{need} are met with `{steps[-1].tool}` after looking things up, for example with {sequence}.",
+            text=f"{need} are met with `{steps[-1].tool}` after looking things up, "
+            f"for example with {sequence}.",
             message_ids=(request.id, steps[-1].result.id),
         )
 

@@ -45,29 +45,37 @@ def _tense(words: list[str]) -> Form:
     has_auxiliary = not _AUXILIARY.isdisjoint(words)
     for before, word, after in zip(words, words[1:], [*words[2:], ""], strict=False):
         if word in _PRESENT:
-            return _tense_of_auxiliary(word, after, plural=before.endswith("s"))
+            return _tense_of_auxiliary(
+                word, after, plural=_ends_in_s(before), bare=words[0] not in _FUNCTION
+            )
         if before in _DETERMINER - _SUBJECTS or before in ("to", NUMBER):
             continue
-        if _is_past(word):
+        if is_past(word):
             if word in _PAST or before in _SUBJECTS or _PRESENT.isdisjoint(words):
                 return "event"
-        elif after and word not in _FUNCTION and after not in _AUXILIARY and not _is_past(after):
-            agrees = word.endswith("s") != (before.endswith("s") or before in ("we", "they", "you"))
+        elif after and word not in _FUNCTION and after not in _AUXILIARY and not is_past(after):
+            agrees = _ends_in_s(word) != (_ends_in_s(before) or before in ("we", "they", "you"))
             if agrees and (is_verb(word) or before in _SUBJECTS or not has_auxiliary):
                 return "habitual"
     return "fragment"
 
 
-def _tense_of_auxiliary(auxiliary: str, after: str, *, plural: bool) -> Form:
+def _tense_of_auxiliary(auxiliary: str, after: str, *, plural: bool, bare: bool) -> Form:
     if auxiliary in ("am", "is", "are") and after.endswith("ing") and after not in _FUNCTION:
         return "ongoing"
-    if auxiliary in ("has", "have") and (after == "been" or _is_past(after)):
+    if auxiliary in ("has", "have") and (after == "been" or is_past(after)):
         return "event"
-    is_habit = auxiliary in ("do", "does") or (auxiliary == "are" and plural and _is_past(after))
+    # A plural with no article names a kind: "invoices have a due date".
+    is_habit = auxiliary in ("do", "does") or (plural and (bare or is_past(after)))
     return "habitual" if is_habit else "generic"
 
 
-def _is_past(word: str) -> bool:
+def _ends_in_s(word: str) -> bool:
+    """Whether it has the -s of a plural noun or a singular verb."""
+    return word.endswith("s") and not word.endswith(("ss", "us", "ics")) and word not in _FUNCTION
+
+
+def is_past(word: str) -> bool:
     return word in _PAST or (word.endswith("ed") and not word.endswith("eed") and "-" not in word)
 
 

@@ -3,13 +3,18 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
+from memtend.engines.local.references import (
+    compound_in,
+    dangles,
+    refers_back,
+    spelt_out,
+    subject_of,
+)
 from memtend.engines.local.salience import WORTH_KEEPING, Reading, read
-from memtend.engines.local.standalone import dangles, refers_back, spelt_out, subject_of
 from memtend.engines.local.turns import Said
 
 # Beyond this a passage is a story, and no longer one statement.
 _PASSAGE_CHARS = 300
-_DIAGNOSIS_CHARS = 380
 _SUPPORT_CREDIT = 0.05
 # A sentence with one of these faults is no use even as the background of another.
 _UNUSABLE = frozenset(("one_off", "hedge", "own_case", "chatter", "snapshot", "pointing"))
@@ -45,6 +50,14 @@ class Passage:
     def is_plain(self) -> bool:
         return all(said.reading.is_plain for said in self.sentences)
 
+    @property
+    def is_negative(self) -> bool:
+        return any(said.reading.is_negative for said in self.sentences)
+
+    @property
+    def is_scrap(self) -> bool:
+        return self.is_plain and all(said.reading.has("fragment") for said in self.sentences)
+
     def has(self, *cues: str) -> bool:
         return any(said.reading.has(*cues) for said in self.sentences)
 
@@ -75,40 +88,45 @@ def diagnosis_in(answer: Sequence[Said], complaint: Sequence[Said]) -> Passage |
     # The last word on the cause counts, since earlier ones were guesses.
     causes = [said for said in claims if said.reading.has("cause", "cured")]
     cause = next((said for said in causes if said.message is causes[-1].message), None)
-    claims = [said for said in claims if said.message is (cause or claims[-1]).message]
-    reports_trouble = any(said.reading.has("trouble", "negated") for said in complaint)
-    if not claims or not (cause or reports_trouble):
+    if not claims:
         return None
-    first = cause or next((said for said in claims if said.reading.has(*_EXPLAINS)), claims[0])
+    # With no cause named and no trouble reported, a one-line answer only says that a task is done.
+    if not (cause or claims[1:] or any(s.reading.has("trouble", "negated") for s in complaint)):
+        return None
+    claims = [said for said in claims if said.message is (cause or claims[-1]).message]
+    first = cause or claims[0]
+    if not cause and first.reading.has("personal", "fragment", "passing"):
+        return None
     later = claims[claims.index(first) + 1 :]
-    fix = next(
-        (said for said in later if said.reading.has("remedy", "cured", "command", "practice")), None
-    )
-    if not fix and not first.reading.has("remedy", "cured"):
-        fix = next(iter(later), None)
-    sentences = (first, fix) if fix else (first,)
-    if len(Passage(sentences).text) > _DIAGNOSIS_CHARS:
-        sentences = (first,)
+    fixes = [said for said in later if said.reading.has("remedy", "cured", "command", "practice")]
+    options = [(first, *later[: later.index(fix) + 1]) for fix in fixes[:1]]
+    options += [(first, fix) for fix in fixes[:1]]
+    if not first.reading.has("remedy", "cured"):
+        options.append((first, *later[:1]))
+    sentences = next((s for s in options if len(Passage(s).text) <= _PASSAGE_CHARS), (first,))
     if not dangles(first.reading):
         return Passage(sentences)
     symptom = next((said for said in complaint if said.reading.has("trouble")), None)
     if symptom and not (symptom.reading.has("question", "personal") or dangles(symptom.reading)):
         return Passage((symptom, *sentences))
     subject = _last_subject(complaint)
-    return Passage(sentences, subject) if subject else None
+    # "The cause is a stale lock" still names a fault, where "it is stale" does not.
+    return Passage(sentences, subject) if subject or first.reading.words[0] == "the" else None
 
 
 def _anchored(passage: Passage, context: Sequence[Said]) -> Passage:
     """Say what an opening "it" or "that table" is about, going by the speaker's own words."""
     first, *rest = passage.sentences
-    if text := spelt_out(first.reading.text, " ".join(s.reading.text for s in context[-10:])):
+    if text := spelt_out(first.reading.text, " ".join(s.reading.text for s in context)):
         return Passage((Said(read(text), first.message), *rest))
-    own = [said for said in context[-10:] if said.message.role is first.message.role]
+    own = [said for said in context if said.message.role is first.message.role]
     return Passage(passage.sentences, _last_subject(own) or _last_subject(context[-2:]))
 
 
 def _last_subject(context: Sequence[Said]) -> str:
-    return next(filter(None, (subject_of(said.reading.text) for said in reversed(context))), "")
+    texts = [said.reading.text for said in reversed(context)]
+    subjects = (find(text) for find in (subject_of, compound_in) for text in texts)
+    return next(filter(None, subjects), "")
 
 
 def _continues(passage: Sequence[Said], sentence: Reading) -> bool:
@@ -120,10 +138,10 @@ def _continues(passage: Sequence[Said], sentence: Reading) -> bool:
         return False
     if dangles(sentence):
         return True
-    if last.weight < WORTH_KEEPING <= sentence.weight and len(passage) == 1:
-        # A remark is let in as the background of a good sentence only if it is sound itself.
-        if dangles(last) or last.faults - {"event", "trouble"}:
-            return False
+    # A remark is let in as the background of a good sentence only if it is sound itself.
+    is_background = last.weight < WORTH_KEEPING <= sentence.weight and len(passage) == 1
+    if is_background and (dangles(last) or last.faults - {"event", "trouble"}):
+        return False
     related = any(not said.reading.topic.isdisjoint(sentence.topic) for said in passage)
     if "command" in sentence.faults:
         is_errand = "please" in sentence.words or len(sentence.topic) < 2

@@ -41,10 +41,11 @@ _CREDITS = {
     "generic": 0.1,
     "practice": 0.1,
     "specific": 0.08,
+    "substantial": 0.06,
 }
 _DEBITS = {
     "one_off": 0.4,
-    "hedge": 0.45,
+    "hedge": 0.55,
     "own_case": 0.45,
     "snapshot": 0.35,
     "chatter": 0.3,
@@ -62,7 +63,7 @@ _DEBITS = {
     "record": 0.15,
 }
 # These come of a sentence's grammar, where the other credits come of what it says.
-_FORMS = frozenset(("habitual", "generic", "practice", "specific"))
+_FORMS = frozenset(("habitual", "generic", "practice", "specific", "substantial"))
 # A story is worth its lesson, and an order is worth keeping when it is a standing one.
 _EXCUSES = {
     "event": {"cause", "remedy", "decision", "hazard"},
@@ -71,8 +72,10 @@ _EXCUSES = {
     "ongoing": {"decision", "cause"},
     "removed": {"decision", "reason"},
     "snapshot": {"cause", "decision"},
-    "fragment": {"firm", "habit"},
+    "fragment": {"firm"},
     "thin": {"firm", "preference", "prohibits"},
+    "chatter": {"informs"},
+    "pointing": {"informs"},
     "one_off": {"preference", "decision"},
     "structure": {"reason", "rule", "firm"},
     "passing": {"firm", "decision", "cause", "remedy", "reason", "flag"},
@@ -82,6 +85,8 @@ _EXCUSES = {
 # Cues overlap, so each further one counts for less than the last.
 _DIMINISHING = 0.75
 _MIN_TOPIC_WORDS = 2
+_THIN_WORDS = 3
+_SUBSTANTIAL_WORDS = 7
 
 _MARKS = frozenset((SENTENCE_START, CLAUSE_START, CLAUSE_END))
 _PEOPLE = frozenset(("i", "me", "my", "mine", "he", "she", "him", "his", "her"))
@@ -105,6 +110,10 @@ class Reading:
 
     def has(self, *cues: str) -> bool:
         return not self.cues.isdisjoint(cues)
+
+    @property
+    def is_negative(self) -> bool:
+        return "not" in self.words or "never" in self.words
 
     @property
     def is_plain(self) -> bool:
@@ -131,20 +140,33 @@ def read(sentence: str) -> Reading:
     words = tuple(token for token in tokens if token not in _MARKS)
     content = [word for word in words if word not in WORD_CLASSES["function"]]
     cues = CUES.names_in(tokens)
-    if words:
-        cues.add(form_of(sentence, words))
-    if {"standing", "one_off"} <= cues:
+    cues |= _cues_of_shape(sentence, words)
+    # "I want you to always..." asks for more than one task.
+    if "one_off" in cues and ("standing" in cues or "always" in words):
         cues.add("preference")
-    if words and words[0].endswith("ing") and not _CURES.isdisjoint(words):
-        cues.add("remedy")
-    if _RECORD.search(sentence):
-        cues.add("record")
-    if not _PEOPLE.isdisjoint(words):
-        cues.add("personal")
-    if _SPECIFIC.search(sentence):
-        cues.add("specific")
-    if len(content) < 3:
+    if len(content) < _THIN_WORDS:
         cues.add("thin")
+    elif len(content) >= _SUBSTANTIAL_WORDS:
+        cues.add("substantial")
+        # A long statement of how things go is not undone by one friendly word.
+        if "you" not in words and "passing" not in cues and cues & {"habitual", "firm", "cause"}:
+            cues.add("informs")
     return Reading(
         sentence, words, frozenset(word.removesuffix("s") for word in content), frozenset(cues)
     )
+
+
+def _cues_of_shape(sentence: str, words: tuple[str, ...]) -> set[str]:
+    """The cues that no list of phrases can give."""
+    if not words:
+        return set()
+    first, second = (*words, "")[:2]
+    signs = {
+        form_of(sentence, words): True,
+        "prohibits": first == "stop" and second.endswith("ing"),
+        "remedy": first.endswith("ing") and not _CURES.isdisjoint(words),
+        "personal": not _PEOPLE.isdisjoint(words),
+        "specific": _SPECIFIC.search(sentence),
+        "record": _RECORD.search(sentence),
+    }
+    return {cue for cue, sign in signs.items() if sign}

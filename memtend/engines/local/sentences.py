@@ -41,9 +41,11 @@ _EMPHASIS = re.compile(
 _FILLER = re.compile(
     r"""(?:(?:
         (?:ok(?:ay)?|oh+|ah+|um+|uh+|hm+|yeah|yep|yup|nope|btw|fyi|anyway|also|and|but|actually
-          |hi|hey|hello|basically|honestly|alright|lol|haha|by\ the\ way|so(?!\ (?:far|long|many|much|that)\b))
+          |hi|hey|hello|basically|honestly|alright|lol|haha|by\ the\ way
+          |so(?!\ (?:far|long|many|much|that|you\ know)\b))
         (?:\s*[,:;.!…—–]+\s*|\s+-\s+|\s+)
-      | (?:yes|no|well|right|sure|(?:absolutely|definitely)(?:\ not)?|wow|great|cool|thanks|thank\ you|sorry|plus|look)
+      | (?:yes|no|well|right|sure|(?:absolutely|definitely)(?:\ not)?|wow|great|cool
+          |thanks|thank\ you|sorry|plus|look)
         (?:\s*[,:;!…—–]+\s*|\s+-\s+)
       | (?:yes|no)\s+(?=(?:I|we|you|it|that|thats|the|they|don['’]?t)\b)
     ))+""",

@@ -4,17 +4,23 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import groupby
 
 from memtend.engines.local.lexicon import CUES, tokenize
+from memtend.engines.local.references import dangles
 from memtend.engines.local.salience import WORTH_KEEPING, Reading, read
 from memtend.engines.local.sentences import split_sentences
-from memtend.engines.local.standalone import asides, dangles, impersonal, unframed
+from memtend.engines.local.standalone import asides, impersonal, unframed
 from memtend.schemas.conversation import Conversation, Message, Role
 from memtend.schemas.memory import MAX_MEMORY_CHARS
 
-# What is said this often in one conversation, numbers aside, comes from a machine.
-_BOILERPLATE_REPEATS = 3
+# What is said this often, numbers aside, comes from a machine.
+BOILERPLATE_REPEATS = 10
+_MAX_SENTENCE_CHARS = 2 * MAX_MEMORY_CHARS
+_CAPITALISED = re.compile(r"(?<= )[A-Z][a-z]+ ")
+# How agents answer a scheduled wake-up call.
+_IDLE_REPLY = re.compile(r"\W*(?:HEARTBEAT_OK|NO_REPLY)\b")
 _DIGITS = re.compile(r"\d+")
 # Agent harnesses put their own notes in the user's turn, in tags such as <system-reminder>.
 _HARNESS_TAG = re.compile(r"^[ \t]*<([a-z]+(?:[-_][a-z]+)+|system|instructions)>", re.I | re.M)
@@ -73,39 +79,60 @@ class Listener:
     def __init__(self, turns: list[Turn]) -> None:
         self._turns = turns
         self._heard: dict[int, list[Said]] = {}
-        self._readings: dict[str, Reading] = {}
+        self._staged: set[int] = set()
+        self._statement_in = cache(_statement_in)
 
     def __getitem__(self, index: int) -> list[Said]:
         if not 0 <= index < len(self._turns):
             return []
         if index not in self._heard:
-            messages = self._turns[index].messages
-            self._heard[index] = [said for each in messages for said in self._listen(each)]
+            self._heard[index] = list(self._listen(index))
         return self._heard[index]
 
     def follows_tool(self, index: int) -> bool:
         return index >= 0 and self._turns[index].used_tools
 
-    def _listen(self, message: Message) -> Iterator[Said]:
-        sentences = split_sentences(_without_harness_notes(message.content))
-        repeats = Counter(shapes := [_DIGITS.sub("0", sentence) for sentence in sentences])
-        readings = []
-        for sentence, its_shape in zip(sentences, shapes, strict=True):
-            is_filler = repeats[its_shape] >= _BOILERPLATE_REPEATS and its_shape in self._readings
-            if is_filler or len(sentence) > 2 * MAX_MEMORY_CHARS:
-                continue
-            self._readings[its_shape] = reading = _statement_in(sentence)
-            readings.append(reading)
-        if any(reading.has("orders_curator", "scripted") for reading in readings):
-            return
-        for reading in readings:
-            if reading.has("quotes") and reading.has("command", "question"):
+    def is_staged(self, index: int) -> bool:
+        """Whether the turn held only a script, a heartbeat or orders for the curator."""
+        return not self[index] and index in self._staged
+
+    def _listen(self, index: int) -> Iterator[Said]:
+        replies = [each for turn in self._turns[index + 1 : index + 2] for each in turn.messages]
+        wakes_agent = any(_IDLE_REPLY.match(reply.content) for reply in replies[:1])
+        for message in self._turns[index].messages:
+            readings = list(self._read(message.content))
+            if wakes_agent or any(each.has("orders_curator", "scripted") for each in readings):
+                self._staged.add(index)
+            else:
+                yield from (Said(reading, message) for reading in readings)
+
+    def _read(self, text: str) -> Iterator[Reading]:
+        sentences = split_sentences(_without_harness_notes(text))
+        if len(sentences) >= BOILERPLATE_REPEATS:
+            repeats = Counter(map(template, sentences))
+            sentences = [s for s in sentences if repeats[template(s)] < BOILERPLATE_REPEATS]
+        for sentence in sentences:
+            reading = self._statement_in(_readable_end(sentence))
+            # What follows "translate this:" is someone else's text.
+            if reading.has("quotes") and ":" in sentence:
                 return
-            yield Said(reading, message)
+            yield reading
+
+
+def template(text: str) -> str:
+    return _DIGITS.sub("0", text)
 
 
 def numbers(text: str) -> set[str]:
     return set(_DIGITS.findall(text))
+
+
+def _readable_end(sentence: str) -> str:
+    """A paste with no full stop runs into the sentence after it, which starts at a capital."""
+    if len(sentence) <= _MAX_SENTENCE_CHARS:
+        return sentence
+    capital = _CAPITALISED.search(sentence, len(sentence) - MAX_MEMORY_CHARS)
+    return sentence[capital.start() :] if capital else ""
 
 
 def _statement_in(sentence: str) -> Reading:
@@ -117,12 +144,14 @@ def _statement_in(sentence: str) -> Reading:
     is_mixed = reading.has("question", "command", "one_off", "chatter", "personal", "snapshot")
     if is_mixed and not reading.has("hedge") and reading.weight < WORTH_KEEPING:
         parts = (part for part in map(read, asides(text)) if _is_statement(part))
+        # A part may lean on an earlier sentence, but not on the part that is cut off.
+        parts = (part for part in parts if not dangles(part) or text.startswith(part.text[:-1]))
         reading = max(parts, key=lambda part: part.weight, default=reading)
     return replace(reading, cues=reading.cues | (_FRAME_CUES & cues))
 
 
 def _is_statement(part: Reading) -> bool:
-    is_whole = part.has("generic", "habitual", "firm") and not dangles(part)
+    is_whole = part.has("generic", "habitual", "firm", "prohibits")
     return is_whole and not part.faults and part.weight > WORTH_KEEPING
 
 

@@ -1,0 +1,176 @@
+"""Which passages a trusted role stands behind: by saying them, or by accepting them."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+
+from memtend.engines.local.grammar import is_past
+from memtend.engines.local.passages import Passage, diagnosis_in, passages_of
+from memtend.engines.local.salience import WORTH_KEEPING, Reading
+from memtend.engines.local.turns import Listener, Said, Turn, numbers, turns_of
+from memtend.schemas.conversation import Conversation, Role
+
+# What a person tried and found to work is as good as anything that they state.
+_CONFIRMED_WEIGHT = 0.8
+# An assistant explains and advises all day, so only its clear statements of policy are kept.
+_POLICY_WEIGHT = 0.6
+_POLICY_CUES = ("firm", "rule", "habit", "contract", "place", "layout", "cause", "remedy")
+_NOT_POLICY = ("record", "personal", "this_case", "chatter", "fragment", "practice")
+# What corrects the assistant, or makes it take note, was news to it, however plainly it was put.
+_NEWS_CREDIT = 0.15
+# Nothing below this weight is worth reading the reply for.
+_NOTABLE_WEIGHT = 0.2
+# Sentences that count as context.
+_NEAR = 6
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    passage: Passage
+    weight: float
+    # The sentence in which a trusted role stated or accepted what the assistant worded.
+    backing: Said | None = None
+
+
+def findings_in(conversation: Conversation, trusted: Collection[Role]) -> list[Finding]:
+    turns = turns_of(conversation, trusted)
+    heard = Listener(turns)
+    findings: list[Finding] = []
+    for index, turn in enumerate(turns):
+        if turn.role not in trusted:
+            continue
+        if turn.role is Role.ASSISTANT:
+            findings += _policy_answers(heard, index)
+        else:
+            findings = _without_retracted(findings, heard, index)
+            findings += _accepted(heard, index)
+            findings += _stated(heard, index)
+    if findings and _is_customer(heard, turns):
+        findings = [each for each in findings if _outlasts_the_case(each.passage)]
+    return findings
+
+
+def _stated(heard: Listener, index: int) -> Iterator[Finding]:
+    turn = heard[index]
+    retractions = [at for at, said in enumerate(turn) if said.reading.has("retracts")]
+    turn = turn[retractions[-1] :] if retractions else turn
+    corrects = index > 0 and _opens_with(turn, "denies", "retracts")
+    for passage in passages_of(
+        turn, lambda: [*heard[index - 2][-_NEAR:], *heard[index - 1][-_NEAR:]]
+    ):
+        if not passage.weight or (passage.weight < _NOTABLE_WEIGHT and not corrects):
+            continue
+        is_news = corrects and not passage.has("personal", "event", "own_case")
+        is_news = is_news or _is_noted(passage, heard[index + 1])
+        weight = min(1.0, passage.weight + _NEWS_CREDIT * is_news)
+        is_worthy = weight >= WORTH_KEEPING
+        is_whole = passage.stands_alone and not (passage.subject or passage.has("fragment"))
+        needs_wording = (is_news or is_worthy) and not (is_whole and is_worthy)
+        restated = _restatement(passage, heard[index + 1]) if needs_wording else None
+        if restated and not _opens_with(heard[index + 2], "denies"):
+            yield Finding(restated, max(weight, WORTH_KEEPING), passage.sentences[0])
+        elif is_worthy and passage.stands_alone and not passage.is_scrap:
+            is_detail = passage.is_plain and _is_detail_of_task(passage, heard, index)
+            if is_news or not is_detail:
+                yield Finding(passage, weight)
+
+
+def _is_noted(passage: Passage, reply: Sequence[Said]) -> bool:
+    """Whether the assistant took it as something to remember, and said so."""
+    echo = frozenset().union(*(said.reading.topic for said in reply[:3]))
+    is_about_it = len(echo) < 3 or len(echo & passage.topic) > 1
+    is_errand = passage.has("command", "one_off", "own_case") and passage.is_plain
+    return _opens_with(reply, "takes_note") and is_about_it and not is_errand
+
+
+def _is_detail_of_task(passage: Passage, heard: Listener, index: int) -> bool:
+    """Whether a plain statement gives a symptom, sets up a request or fills in a form."""
+    around = [said.reading for said in heard[index][:_NEAR]]
+    if passage.subject or any(reading.has("trouble") for reading in around):
+        return True
+    if passage.has("habitual"):
+        return False
+    questions = (said.reading for said in heard[index - 1][-_NEAR:] if said.reading.has("question"))
+    return any(reading.has("command", "question") for reading in around) or any(
+        question.topic & passage.topic for question in questions
+    )
+
+
+def _restatement(passage: Passage, reply: Sequence[Said]) -> Passage | None:
+    """The reply's own wording of a remark that could not be read alone, if it keeps the sense."""
+    for said in reply[:3]:
+        reading, restated = said.reading, Passage((said,))
+        shared = len(reading.topic & passage.topic)
+        if (
+            restated.stands_alone
+            and reading.has("generic", "habitual")
+            and not reading.faults
+            and "someone" not in reading.words
+            and shared >= max(2, len(passage.topic) / 2, len(reading.topic) / 3)
+            and numbers(reading.text) <= numbers(passage.text)
+            and reading.is_negative == passage.is_negative
+        ):
+            return restated
+    return None
+
+
+def _accepted(heard: Listener, index: int) -> Iterator[Finding]:
+    """The assistant's last diagnosis or proposal, if this turn says that it was right."""
+    opening = [said for said in heard[index][:3] if not said.reading.has("question", "hedge")]
+    approvals = [s for s in opening if s.reading.has("confirms", "agrees", "acknowledges")]
+    if not approvals or heard.is_staged(index - 2) or _opens_with(heard[index], "denies"):
+        return
+    answer = heard[index - 1]
+    # Mere thanks proves no guess right, but it does accept a fix that the tools showed to work.
+    is_proven = heard.follows_tool(index - 1) and any(s.reading.has("cured") for s in answer)
+    was_tried = any(_reports_trying(said.reading) for said in opening)
+    if is_proven or was_tried or _opens_with(approvals, "confirms"):
+        if fix := diagnosis_in(answer, heard[index - 2]):
+            yield Finding(fix, _CONFIRMED_WEIGHT, approvals[0])
+    elif _opens_with(approvals, "agrees"):
+        proposals = (each for each in passages_of(answer, list) if each.stands_alone)
+        best = max(proposals, key=lambda each: each.weight, default=None)
+        if best and best.weight >= _POLICY_WEIGHT:
+            yield Finding(best, best.weight, approvals[0])
+
+
+def _reports_trying(sentence: Reading) -> bool:
+    """As in "deployed that", which beside a word of thanks means that it worked."""
+    verb, what = (*sentence.words, "", "")[:2]
+    return (
+        is_past(verb) and verb != "got" and what in ("that", "it") and not sentence.has("negated")
+    )
+
+
+def _policy_answers(heard: Listener, index: int) -> Iterator[Finding]:
+    if heard.is_staged(index - 1) or _opens_with(heard[index + 1], "denies"):
+        return
+    for passage in passages_of(heard[index], list):
+        is_general = passage.has(*_POLICY_CUES) and not passage.has(*_NOT_POLICY)
+        is_sound = passage.stands_alone and not any(s.reading.faults for s in passage.sentences)
+        if is_general and is_sound and passage.weight >= _POLICY_WEIGHT:
+            yield Finding(passage, passage.weight)
+
+
+def _opens_with(turn: Sequence[Said], *cues: str) -> bool:
+    return any(said.reading.has(*cues) for said in turn[:3])
+
+
+def _without_retracted(findings: list[Finding], heard: Listener, index: int) -> list[Finding]:
+    """A "scratch that" takes back the speaker's last point, if it was in their last turn."""
+    if findings and any(said.reading.has("retracts") for said in heard[index][:1]):
+        last = findings[-1]
+        if (last.backing or last.passage.sentences[0]) in heard[index - 2]:
+            return findings[:-1]
+    return findings
+
+
+def _is_customer(heard: Listener, turns: Sequence[Turn]) -> bool:
+    own_turns = (heard[index] for index, turn in enumerate(turns) if turn.role is Role.USER)
+    return any(said.reading.has("customer") for turn in own_turns for said in turn)
+
+
+def _outlasts_the_case(passage: Passage) -> bool:
+    """A customer's tastes and reasons are theirs alone; only a rule can help the next one."""
+    return passage.has(*_POLICY_CUES, "prohibits", "decision") and not (
+        passage.has("personal") or passage.subject
+    )
