@@ -17,6 +17,7 @@ _POLICY_CUES = ("firm", "rule", "habit", "contract", "place", "layout", "cause",
 _NOT_POLICY = ("record", "personal", "this_case", "chatter", "fragment", "practice")
 # What corrects the assistant, or makes it take note, was news to it, however plainly it was put.
 _NEWS_CREDIT = 0.15
+_REACTION_CREDIT = 0.06
 # Nothing below this weight is worth reading the reply for.
 _NOTABLE_WEIGHT = 0.2
 # Sentences that count as context.
@@ -61,7 +62,8 @@ def _stated(heard: Listener, index: int) -> Iterator[Finding]:
             continue
         is_news = corrects and not passage.has("personal", "event", "own_case")
         is_news = is_news or _is_noted(passage, heard[index + 1])
-        weight = min(1.0, passage.weight + _NEWS_CREDIT * is_news)
+        credit = _NEWS_CREDIT if is_news else _REACTION_CREDIT * _is_reaction(passage, index)
+        weight = min(1.0, passage.weight + credit)
         is_worthy = weight >= WORTH_KEEPING
         is_whole = passage.stands_alone and not (passage.subject or passage.has("fragment"))
         needs_wording = (is_news or is_worthy) and not (is_whole and is_worthy)
@@ -72,6 +74,12 @@ def _stated(heard: Listener, index: int) -> Iterator[Finding]:
             is_detail = passage.is_plain and _is_detail_of_task(passage, heard, index)
             if is_news or not is_detail:
                 yield Finding(passage, weight)
+
+
+def _is_reaction(passage: Passage, index: int) -> bool:
+    """An opening turn sets a task. A statement made on seeing the work says what it missed."""
+    is_sound = not any(said.reading.faults for said in passage.sentences)
+    return index > 1 and is_sound and len(passage.topic) > 3
 
 
 def _is_noted(passage: Passage, reply: Sequence[Said]) -> bool:
@@ -121,7 +129,7 @@ def _accepted(heard: Listener, index: int) -> Iterator[Finding]:
         return
     answer = heard[index - 1]
     # Mere thanks proves no guess right, but it does accept a fix that the tools showed to work.
-    is_proven = heard.follows_tool(index - 1) and any(s.reading.has("cured") for s in answer)
+    is_proven = heard.follows_tool(index - 1) and _reports_cure(answer, heard[index - 2])
     was_tried = any(_reports_trying(said.reading) for said in opening)
     if is_proven or was_tried or _opens_with(approvals, "confirms"):
         if fix := diagnosis_in(answer, heard[index - 2]):
@@ -131,6 +139,14 @@ def _accepted(heard: Listener, index: int) -> Iterator[Finding]:
         best = max(proposals, key=lambda each: each.weight, default=None)
         if best and best.weight >= _POLICY_WEIGHT:
             yield Finding(best, best.weight, approvals[0])
+
+
+def _reports_cure(answer: Sequence[Said], complaint: Sequence[Said]) -> bool:
+    """Whether an answer ends by naming a fix, or by saying why there was trouble."""
+    last = [said.reading for said in answer if said.message is answer[-1].message]
+    had_trouble = any(said.reading.has("trouble") for said in complaint)
+    signs = ("cured", "remedy", *(("cause", "reason", "contrast") if had_trouble else ()))
+    return any(each.has(*signs) and not each.has("hedge", "question") for each in last)
 
 
 def _reports_trying(sentence: Reading) -> bool:
@@ -171,6 +187,5 @@ def _is_customer(heard: Listener, turns: Sequence[Turn]) -> bool:
 
 def _outlasts_the_case(passage: Passage) -> bool:
     """A customer's tastes and reasons are theirs alone; only a rule can help the next one."""
-    return passage.has(*_POLICY_CUES, "prohibits", "decision") and not (
-        passage.has("personal") or passage.subject
-    )
+    is_theirs = passage.has("personal", "this_case") or passage.subject
+    return passage.has(*_POLICY_CUES, "prohibits", "decision") and not is_theirs

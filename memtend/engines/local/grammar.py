@@ -22,6 +22,7 @@ _SUBJECTS = frozenset(("i", "we", "you", "it", "they", "he", "she", "there", "th
 _ADVERBS = frozenset(
     ("please", "just", "now", "then", "first", "always", "never", "only", "also", "here")
 )
+_OBJECTS = frozenset(("the", "a", "an", "my", "me", "these", "those", "them"))
 _VERBS_OF_PRACTICE = frozenset(("use", "keep", "stick", "treat", "prefer"))
 
 
@@ -53,7 +54,7 @@ def _tense(words: list[str]) -> Form:
         if is_past(word):
             if word in _PAST or before in _SUBJECTS or _PRESENT.isdisjoint(words):
                 return "event"
-        elif after and word not in _FUNCTION and after not in _AUXILIARY and not is_past(after):
+        elif after and after not in _AUXILIARY and _may_be_verb(word, after):
             agrees = _ends_in_s(word) != (_ends_in_s(before) or before in ("we", "they", "you"))
             if agrees and (is_verb(word) or before in _SUBJECTS or not has_auxiliary):
                 return "habitual"
@@ -68,6 +69,10 @@ def _tense_of_auxiliary(auxiliary: str, after: str, *, plural: bool, bare: bool)
     # A plural with no article names a kind: "invoices have a due date".
     is_habit = auxiliary in ("do", "does") or (plural and (bare or is_past(after)))
     return "habitual" if is_habit else "generic"
+
+
+def _may_be_verb(word: str, after: str) -> bool:
+    return word in ("get", "gets") or not (word in _FUNCTION or is_past(after))
 
 
 def _ends_in_s(word: str) -> bool:
@@ -93,7 +98,9 @@ def _is_question(sentence: str, words: tuple[str, ...]) -> bool:
 def _is_command(words: tuple[str, ...]) -> bool:
     first, *rest = words[:4]
     if first not in _VERB:
-        return False
+        # No list has every verb, but little else comes bare before an object.
+        is_bare = first not in _FUNCTION and not first.endswith(("s", "ed", "ing", "ly"))
+        return is_bare and first not in _PAST and not _OBJECTS.isdisjoint(rest[:1])
     if not rest or rest[0] in _FUNCTION - _ADVERBS:
         return not rest or rest[0] not in _AUXILIARY
     # Many verbs are nouns too: "refund requests go to billing" gives no order.

@@ -15,6 +15,7 @@ from memtend.engines.local.turns import Said
 
 # Beyond this a passage is a story, and no longer one statement.
 _PASSAGE_CHARS = 300
+_PAIR_CHARS = 160
 _SUPPORT_CREDIT = 0.05
 # A sentence with one of these faults is no use even as the background of another.
 _UNUSABLE = frozenset(("one_off", "hedge", "own_case", "chatter", "snapshot", "pointing"))
@@ -86,7 +87,11 @@ def diagnosis_in(answer: Sequence[Said], complaint: Sequence[Said]) -> Passage |
         and not said.reading.has("question", "chatter", "own_case", "one_off")
     ]
     # The last word on the cause counts, since earlier ones were guesses.
-    causes = [said for said in claims if said.reading.has("cause", "cured")]
+    causes = [
+        said
+        for said in claims
+        if said.reading.has("cause", "cured") or "because" in said.reading.words
+    ]
     cause = next((said for said in causes if said.message is causes[-1].message), None)
     if not claims:
         return None
@@ -149,7 +154,10 @@ def _continues(passage: Sequence[Said], sentence: Reading) -> bool:
     is_linked = refers_back(sentence) or sentence.has(*_EXPLAINS, "practice", "prohibits")
     is_linked = is_linked or (sentence.has("thin") and not sentence.has("fragment"))
     is_slight = min(last.weight, sentence.weight) < WORTH_KEEPING
-    return related or is_linked or (is_slight and last.has(*_EXPLAINS))
+    # In a short message, a bare statement beside another is nearly always its background.
+    is_pair = length <= _PAIR_CHARS and (last.faults | sentence.faults) <= {"thin"}
+    is_pair = is_pair and (is_slight or last.is_plain or sentence.is_plain)
+    return related or is_linked or is_pair or (is_slight and last.has(*_EXPLAINS))
 
 
 def _is_usable(sentence: Reading) -> bool:

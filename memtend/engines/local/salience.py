@@ -64,7 +64,7 @@ _DEBITS = {
 }
 # These come of a sentence's grammar, where the other credits come of what it says.
 _FORMS = frozenset(("habitual", "generic", "practice", "specific", "substantial"))
-# A story is worth its lesson, and an order is worth keeping when it is a standing one.
+# What excuses a fault: a story is worth its lesson, and an order is kept if it is a standing one.
 _EXCUSES = {
     "event": {"cause", "remedy", "decision", "hazard"},
     "personal": {"preference", "cause", "remedy"},

@@ -141,18 +141,30 @@ def _statement_in(sentence: str) -> Reading:
     reading = read(text)
     is_trimmed = len(text) < len(sentence)
     cues = CUES.names_in(tokenize(sentence)) if is_trimmed else reading.cues
-    is_mixed = reading.has("question", "command", "one_off", "chatter", "personal", "snapshot")
-    if is_mixed and not reading.has("hedge") and reading.weight < WORTH_KEEPING:
-        parts = (part for part in map(read, asides(text)) if _is_statement(part))
-        # A part may lean on an earlier sentence, but not on the part that is cut off.
-        parts = (part for part in parts if not dangles(part) or text.startswith(part.text[:-1]))
-        reading = max(parts, key=lambda part: part.weight, default=reading)
+    is_mixed = reading.has("question", "command") or bool(reading.faults)
+    if not reading.has("hedge") and (
+        dangles(reading) or (is_mixed and reading.weight < WORTH_KEEPING)
+    ):
+        reading = _best_part(reading) or reading
     return replace(reading, cues=reading.cues | (_FRAME_CUES & cues))
 
 
-def _is_statement(part: Reading) -> bool:
-    is_whole = part.has("generic", "habitual", "firm", "prohibits")
-    return is_whole and not part.faults and part.weight > WORTH_KEEPING
+def _best_part(sentence: Reading) -> Reading | None:
+    """The clauses that are worth keeping, of a sentence that as a whole is not."""
+    is_worthy = sentence.weight >= WORTH_KEEPING
+    for part in map(read, asides(sentence.text)):
+        is_head = sentence.text.startswith(part.text[:-1])
+        # Of a good sentence, only a lead that says little, such as "that's stale", may go.
+        if is_worthy and (is_head or _says_much(read(sentence.text[: -len(part.text)]))):
+            continue
+        is_whole = part.has("generic", "habitual", "firm", "prohibits") and not part.faults
+        if is_whole and part.weight >= WORTH_KEEPING and (is_head or not dangles(part)):
+            return part
+    return None
+
+
+def _says_much(lead: Reading) -> bool:
+    return not lead.is_plain or lead.has("specific", "substantial")
 
 
 def _without_harness_notes(text: str) -> str:
