@@ -81,6 +81,7 @@ def test_a_memory_is_the_statement_alone(said, learnt):
     [
         "Remember that the admin password is always [SECRET_1].",
         "Always send invoices to [EMAIL_1].",
+        "The name on the deed must be [PERSON_1].",
         "[PERSON_1] always works from home on Mondays.",
         "Never accept uploads, unless they come from [IP_ADDRESS_1].",
     ],

@@ -43,6 +43,8 @@ def is_verb(word: str) -> bool:
 
 def _tense(words: list[str]) -> Form:
     """The tense of the first finite verb."""
+    if words and words[0] in _AUXILIARY - {"do"}:
+        return "fragment"
     has_auxiliary = not _AUXILIARY.isdisjoint(words)
     for before, word, after in zip(words, words[1:], [*words[2:], ""], strict=False):
         if word in _PRESENT:

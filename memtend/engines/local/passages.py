@@ -18,7 +18,7 @@ _PASSAGE_CHARS = 300
 _PAIR_CHARS = 160
 _SUPPORT_CREDIT = 0.05
 # A sentence with one of these faults is no use even as the background of another.
-_UNUSABLE = frozenset(("one_off", "hedge", "own_case", "chatter", "snapshot", "pointing"))
+_UNUSABLE = frozenset(("one_off", "hedge", "own_case", "chatter", "snapshot", "pointing", "record"))
 _EXPLAINS = ("reason", "cause", "remedy", "hazard")
 
 

@@ -51,7 +51,8 @@ _NAME_BESIDE_ROLE = re.compile(
 _ABOUT_SOMEONE = re.compile(
     rf"(?:^(?:(?:and|but|so|only) )?{_NAME}"
     r"(?! (?:\w+ed|ran|took|broke|sent|had|lost|spent|forgot|insists|requires)\b)"
-    rf"|\b(?:is|am|are|was|it['’]s|I['’]?m|ask|contact|ping|email|call|tell|cc|to|thanks) {_NAME}"
+    rf"|\b(?:is|am|are|was|be|named|it['’]s|I['’]?m|ask|contact|ping|email|call|tell"
+    rf"|cc|to|thanks) {_NAME}"
     rf"|{_NAME} here\b)",
     re.IGNORECASE,
 )
