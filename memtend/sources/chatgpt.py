@@ -3,7 +3,7 @@
 from memtend.schemas.conversation import Conversation, Role
 from memtend.schemas.reading import ReadOptions
 from memtend.sources.source import BrokenRecordError, Fields, Format, Source, one_by_one
-from memtend.sources.turns import Call, Turn, assemble, kind_of, known_role, text_of
+from memtend.sources.turns import Call, Turn, assemble, kind_of, read_role, text_of
 from memtend.sources.values import as_label, as_object, as_text, is_set
 
 _HIDDEN = ("is_visually_hidden_from_conversation", "is_user_system_message")
@@ -55,9 +55,9 @@ def _newest_leaf(nodes: dict[str, Fields], source: Source) -> str | None:
 def _turn(key: str, message: Fields, source: Source) -> Turn | None:
     author, content = as_object(message.get("author")), as_object(message.get("content"))
     metadata = as_object(message.get("metadata"))
-    role = known_role(author.get("role"), source)
-    if role is None or any(is_set(metadata.get(flag)) for flag in _HIDDEN):
+    if not message or any(is_set(metadata.get(flag)) for flag in _HIDDEN):
         return None
+    role = read_role(author.get("role"), source)
     # The other kinds are reasoning, custom instructions and ChatGPT's own memory.
     if role is not Role.TOOL and kind_of(content) not in _SPOKEN:
         return None

@@ -69,6 +69,8 @@ class _Session:
         self.inherited = min(self.inherited, len(self.turns))
 
     def flush(self, source: Source) -> Iterator[Conversation]:
+        if self.delegated:
+            source.left_out["sessions of sub-agents"] += 1
         if self.inherited:
             source.left_out["messages that a fork copied from its parent"] += self.inherited
         if own := self.turns[self.inherited :]:

@@ -190,6 +190,9 @@ def _read_records(
         for record in seen:
             source.skip(record.position, record.problem or "")
         return iter(())
+    is_table = any(holds_messages(record.fields, source.options) for record in seen)
+    if named and is_table and formats and formats[-1].name == table.FORMAT.name:
+        return formats[-1].read(chain(seen, records), source)  # It names the roles it lacks.
     if not source.options.format and _shape(seen, CONVERSATIONS, source):
         raise UnrelatedError("holds conversations, not memories. Read it with `memtend run`.")
     if not source.options.format and _shape(seen, MEMORIES, source):

@@ -1,6 +1,7 @@
 """Stream the records of JSON Lines, a JSON list or JSON documents, going on past broken ones."""
 
 import codecs
+import io
 import json
 import re
 from collections.abc import Iterator
@@ -44,7 +45,9 @@ class _Text:
     def __init__(self, document: Document, encoding: str) -> None:
         self._document = document
         # Never told that the input has ended: a growing file may stop inside a character.
-        self._decoder = codecs.getincrementaldecoder(encoding)()
+        self._decoder = io.IncrementalNewlineDecoder(
+            codecs.getincrementaldecoder(encoding)(), translate=True
+        )
         self.window = ""
         self.at = 0
         self.line = 1

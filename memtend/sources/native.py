@@ -48,7 +48,7 @@ def parse(record: Fields, source: Source) -> Conversation | None:
         if not as_object(message):
             raise BrokenRecordError(f"message {number} is not an object with a role and content")
         turns += read_message(_renamed(message, source), source)
-    given_id = record.get("conversation" if "conversation" in source.options.columns else "id")
+    given_id = record.get(source.options.columns.get("conversation", "id"), record.get("id"))
     return assemble(turns, given_id, record.get("subject"), record.get("project"))
 
 

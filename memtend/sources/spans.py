@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from memtend.schemas.conversation import Role
 from memtend.sources.source import BrokenRecordError, Fields, Source
-from memtend.sources.turns import Turn, known_role, read_call, with_content
+from memtend.sources.turns import Turn, read_call, read_role, with_content
 from memtend.sources.values import as_label, as_object, as_objects, decoded
 
 _BATCHES = ("resourceSpans", "resource_spans", "batches")
@@ -120,9 +120,7 @@ def _indexed(attributes: Fields, side: str) -> list[Fields]:
 
 def _turns(message: Fields, usual: Role, time: datetime | None, source: Source) -> Iterator[Turn]:
     """Text and each call apart, since a history may group them otherwise than the reply did."""
-    role = known_role(message["role"], source) if message.get("role") else usual
-    if role is None:
-        return
+    role = read_role(message["role"], source) if message.get("role") else usual
     calls = tuple(map(read_call, as_objects(message.get("tool_calls"))))
     whole = Turn(role, timestamp=time, calls=calls, answers=as_label(message.get("tool_call_id")))
     for turn in with_content(whole, _first(message, "parts", "content")):

@@ -11,15 +11,17 @@ from memtend.errors import InputError
 from memtend.schemas.conversation import Conversation
 from memtend.schemas.reading import ReadOptions
 from memtend.sources import native
-from memtend.sources.columns import fold, holds_messages, require_columns
+from memtend.sources.columns import fold, match_columns, require_columns
 from memtend.sources.groups import Groups
 from memtend.sources.source import BrokenRecordError, Fields, Format, Record, Source, one_by_one
 from memtend.sources.times import NO_VALUE
 from memtend.sources.turns import Turn, assemble, known_role
-from memtend.sources.values import as_label
+from memtend.sources.values import as_label, as_objects, decoded
 
 # JSON rows may leave out keys, so the columns are those of this many rows.
 _ROWS_FOR_COLUMNS = 100
+# One empty cell makes pandas write a column of ids as 41.0, 42.0.
+_WHOLE_NUMBER = re.compile(r"(\d+)\.0")
 _DIGITS = re.compile(r"(\d{1,18})")
 
 
@@ -35,7 +37,11 @@ class _Row(NamedTuple):
 
 
 def recognises(fields: Fields, options: ReadOptions) -> bool:
-    return holds_messages(fields, options)
+    columns = match_columns(fields, options)
+    if "role" in columns and "content" in columns:
+        # Much that is no chat has an author and a body.
+        return fold(columns["role"]) == "role" or bool(known_role(fields[columns["role"]], options))
+    return "messages" in columns and bool(as_objects(decoded(fields[columns["messages"]])))
 
 
 def read(records: Iterable[Record], source: Source) -> Iterator[Conversation]:
@@ -71,6 +77,9 @@ def _mapped(row: Fields, columns: dict[str, str], day: str | None) -> dict[str, 
     for field in fields.keys() & {"subject", "project", "id", "name", "tool_call_id"}:
         if str(fields[field]).strip().lower() in NO_VALUE:
             fields[field] = None
+    for field in fields.keys() & {"conversation", "subject", "id"}:
+        if whole := _WHOLE_NUMBER.fullmatch(str(fields[field])):
+            fields[field] = whole[1]
     return fields
 
 
@@ -89,7 +98,9 @@ def _gather(rows: Iterable[Record], groups: Groups[tuple[str, Fields]], source: 
             key = as_label(fields.get("conversation"))
             if key is None and "conversation" in fields:
                 raise BrokenRecordError("it has no conversation id")
-            if not known_role(fields["role"], source) and (role := as_label(fields["role"])):
+            if not known_role(fields["role"], source.options) and (
+                role := as_label(fields["role"])
+            ):
                 unknown_roles[role] += 1
             source.calendar.observe(fields.get("timestamp"))
             groups.add(key, (position, fields))

@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from memtend.schemas.conversation import Conversation, Function, Message, Role, ToolCall
+from memtend.schemas.reading import ReadOptions
 from memtend.sources.source import BrokenRecordError, Fields, Source
 from memtend.sources.values import as_label, as_list, as_object, as_objects, as_text, clean
 
@@ -50,16 +51,16 @@ class Turn(NamedTuple):
         return _MESSAGE_BYTES + len(self.content) + sum(len(call.arguments) for call in self.calls)
 
 
-def known_role(name: object, source: Source) -> Role | None:
+def known_role(name: object, options: ReadOptions) -> Role | None:
     folded = (as_label(name) or "").casefold()
-    for given, role in source.options.roles.items():
+    for given, role in options.roles.items():
         if given.casefold() == folded:
             return role
     return _ROLES.get(folded)
 
 
 def read_role(name: object, source: Source) -> Role:
-    if role := known_role(name, source):
+    if role := known_role(name, source.options):
         return role
     label = as_label(name)
     if not label:
