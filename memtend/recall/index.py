@@ -22,7 +22,7 @@ _T = TypeVar("_T", bound=np.generic)
 
 _FORMAT = 1
 # The part of a budget that the core must leave for search results, if there are any.
-_SEARCH_SHARE = 0.5
+_SEARCH_SHARE = 1 / 3
 # Few lines are shorter, so this bounds how many of the best matches can be of use.
 _SHORT_LINE_CHARS = 20
 _SPARE_MATCHES = 50
@@ -111,7 +111,7 @@ class Index:
         """Constraints, then strong memories, each newest first."""
         catalogue = self._catalogue
         rows = np.flatnonzero(catalogue.served(catalogue.spans(subject), now) & catalogue.is_core)
-        memories = sorted(map(catalogue.memory, rows), key=lambda memory: memory.id)
+        memories = sorted(map(catalogue.memory, rows.tolist()), key=lambda memory: memory.id)
         return sorted(memories, key=lambda m: (m.priority.rank, m.created_at), reverse=True)
 
     def _ranked(
@@ -128,10 +128,11 @@ class Index:
             said = _within(catalogue.said, spans)
             scores = (said - said.max()).astype(np.float32)
 
+        count = room // _SHORT_LINE_CHARS + _SPARE_MATCHES
         core = np.flatnonzero(fits & is_core)
-        core = core[np.lexsort((-scores[core], -catalogue.rank[rows[core]]))]
+        core = core[np.lexsort((-scores[core], -catalogue.rank[rows[core]]))][:count]
         others = np.flatnonzero(fits & ~is_core)
-        others = others[best_first(scores[others], room // _SHORT_LINE_CHARS + _SPARE_MATCHES)]
+        others = others[best_first(scores[others], count)]
         found = rows[others]
         if query.strip():
             found = found[

@@ -45,8 +45,8 @@ class Packing:
         catalogue = self._catalogue
         core_rows = catalogue.firmest_first(np.array(self._core, np.intp))
         found_rows = catalogue.newest_first(np.array(self._found, np.intp))
-        core = [catalogue.memory(row) for row in core_rows]
-        found = [catalogue.memory(row) for row in found_rows]
+        core = [catalogue.memory(row) for row in core_rows.tolist()]
+        found = [catalogue.memory(row) for row in found_rows.tolist()]
         return Recall(text=block.render_recall(core, found), memories=(*core, *found))
 
 

@@ -26,6 +26,7 @@ _DAY_PART = "morning|afternoon|evening|night"
 _RELATIVE = re.compile(
     rf"""
       `[^`]{{1,200}}` | "[^"]{{1,200}}" | “[^”]{{1,200}}”    # code and quotations stay as they are
+    | today['’]s\ (?:date|world|society)                   # and these mean no day in particular
     | (?<![\w/.@#$=-])(?P<phrase>
         (?P<day>{"|".join(map(re.escape, _DAYS))})(?:\ (?P<part>{_DAY_PART}))?
       | (?P<step>{"|".join(map(re.escape, _STEPS))})\ (?P<period>
@@ -36,7 +37,7 @@ _RELATIVE = re.compile(
       | the\ other\ day
     )(?![\w/(=@-]|\.\w)
     """,
-    re.IGNORECASE | re.VERBOSE,
+    re.ASCII | re.IGNORECASE | re.VERBOSE,
 )
 # "My last year at school" and "the next week" are not counted from the day of speaking.
 _DETERMINER = re.compile(r"(?:\b(?:the|my|our|your|his|her|their|its|every|very)|\w['’]s) $", re.I)
@@ -48,6 +49,10 @@ _PREPOSITION = re.compile(
 _IS_SUBJECT = re.compile(r"['’]s\b| (?:is|was|has|had|will|marks?|marked)\b")
 _INEXACT = re.compile(r"(?:\b(?:half|and|or|to|over|than|almost|nearly|hundred|\w+ty) |\d,)$", re.I)
 _OPENS_SENTENCE = re.compile(r"(?:^|[.!?:]\s+|\n\s*|[-*] )$")
+
+
+class _AmbiguousError(Exception):
+    """Said on a Friday, "this Monday" may lie behind or ahead."""
 
 
 def resolve_dates(text: str, said_at: datetime | None) -> str:
@@ -72,7 +77,7 @@ def _rewrite(found: re.Match[str], today: date) -> str:
         return found[0]
     try:
         preposition, when = _resolve(found, today, exact=not _INEXACT.search(before))
-    except OverflowError:
+    except (OverflowError, _AmbiguousError):
         return found[0]
     if preposition and not (
         _PREPOSITION.search(before) or _IS_SUBJECT.match(found.string, found.end())
@@ -84,10 +89,10 @@ def _rewrite(found: re.Match[str], today: date) -> str:
 def _resolve(found: re.Match[str], today: date, *, exact: bool) -> tuple[str, str]:
     """The time that a phrase means, and the preposition that goes before it."""
     if found["day"]:
-        day = today + timedelta(_DAYS[found["day"].casefold()])
+        day = today + timedelta(_DAYS[found["day"].lower()])
         return "on", f"the {found['part'].lower()} of {day}" if found["part"] else str(day)
     if found["step"]:
-        return _period(found["period"].casefold(), _STEPS[found["step"].casefold()], today)
+        return _period(found["period"].lower(), _STEPS[found["step"].lower()], today)
     if not found["count"]:
         return "", f"a few days before {today}"
     past, count = found["way"].lower() == "ago", found["count"].lower()
@@ -127,6 +132,8 @@ def _period(period: str, step: int, today: date) -> tuple[str, str]:
 def _distance(now: int, wanted: int, step: int, cycle: int) -> int:
     """The steps round a week or a year to the last, the current or the next `wanted`."""
     if step == 0:
+        if wanted < now:
+            raise _AmbiguousError
         return wanted - now
     return step * ((step * (wanted - now)) % cycle or cycle)
 

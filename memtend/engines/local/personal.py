@@ -11,8 +11,8 @@ from itertools import groupby
 
 from memtend.engines.local.lexicon import TECHNOLOGIES, tokenize
 from memtend.engines.local.references import dangles, refers_back
-from memtend.engines.local.remarks import Remark, remark_in, states_taste
-from memtend.engines.local.salience import WORTH_KEEPING, read
+from memtend.engines.local.remarks import Remark, is_standing_request, remark_in, states_taste
+from memtend.engines.local.salience import read
 from memtend.engines.local.turns import Listener, turns_of
 from memtend.schemas.conversation import Conversation, Message, Role
 from memtend.schemas.memory import MAX_MEMORY_CHARS, Kind, Scope
@@ -118,7 +118,7 @@ def _points_in(
         is_kept = _tells(remark, prompted=bool(question) or (follows and leans), at_work=at_work)
         if is_kept:
             # A story is told in one piece. A standing fact is kept apart, since it may change.
-            is_standing = remark.is_about_speaker and remark.reading.has("generic")
+            is_standing = remark.is_about_speaker and not remark.reading.has("event", "ongoing")
             is_apart = is_standing or (at_work and remark.is_lasting)
             is_tied = leans or refers_back(remark.reading) or not is_apart
             yield _Point(remark, question, follows and is_tied, follows and leans)
@@ -133,7 +133,9 @@ def _tells(remark: Remark, *, prompted: bool, at_work: bool) -> bool:
         return False
     if remark.reading.has("retracts") and substance < _MIN_PARTICULARS:
         return False
-    if remark.is_lasting and at_work:
+    if at_work and remark.reading.has("quotes"):
+        return False
+    if at_work and remark.is_lasting:
         return True
     if at_work and (remark.is_errand or remark.reading.has("pointing")):
         return False
@@ -215,4 +217,4 @@ def _kind(words: str) -> Kind:
     reading = read(words)
     if states_taste(words) or reading.has("preference"):
         return Kind.PREFERENCE
-    return Kind.RULE if reading.has("command") and reading.weight >= WORTH_KEEPING else Kind.FACT
+    return Kind.RULE if is_standing_request(reading) else Kind.FACT

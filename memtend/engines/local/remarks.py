@@ -11,8 +11,8 @@ from memtend.engines.local.turns import Said
 from memtend.schemas.conversation import Message
 
 _SPEAKER = re.compile(
-    r"\b(?!(?-i:[A-Z]{2}))(?:i|my|me|mine|myself|we|our|us|yo|mi|mis|soy|tengo|je|j['’]\w+|mon|ma|mes|ich|meine?"
-    r"|eu|meu|minha|io|mio|mia|ik|mijn|я|меня|мне|мой|моя)\b|[我私僕俺]|저는|나는",
+    r"\b(?!(?-i:[A-Z]{2}))(?:i|my|me|mine|myself|we|our|us|yo|mi|mis|soy|tengo|vivo|je|j['’]\w+|mon|ma|mes|ich|meine?"
+    r"|prefiero|eu|meu|minha|io|mio|mia|ik|mijn|я|меня|мне|мой|моя)\b|[我私僕俺]|저는|나는",
     re.IGNORECASE,
 )
 _LISTENER = re.compile(r"\b(?:you|your|yours|yourself|ya)\b|[你您]", re.IGNORECASE)
@@ -23,10 +23,13 @@ _TASTE = re.compile(
 )
 _ERRAND = re.compile(
     r"\b(?:help|give|show|tell|send|let|remind|write|find|get) (?:me|us)\b"
-    r"|\b(?:I|we)(?:['’]d| would| just)? (?:need|want|like) (?:you|help|a hand|to know|an?|some)\b"
+    r"|\b(?:I|we)(?:['’]d| would| just)? (?:need|want|like) (?:you|help|a hand|to know)\b"
+    r"|\b(?:need|want|like) (?:an?|some)(?: \w+)? (?:poem|story|script|function|query|regex|e?mail"
+    r"|letter|summary|list|table|draft|title|example|idea|recipe|suggestion|answer|advice|help)"
     r"|\bI(?:['’]m| am) (?:getting|seeing|trying to|wondering)\b|\bI have a question|[帮给]我",
     re.IGNORECASE,
 )
+_FORM_OF_ADDRESS = re.compile(r"\b(?i:call me|address me as|refer to me as) [A-Z]")
 _UNREAL = re.compile(
     r"(?:let['’]s|let us|if (?:I|we) (?:were|was|had)|what if|suppose|imagine|hypothetically)\b",
     re.IGNORECASE,
@@ -78,16 +81,27 @@ class Remark:
     @property
     def is_errand(self) -> bool:
         """Whether it sets a task, which is over when the conversation is."""
-        return self.reading.has("command", "question") or bool(_ERRAND.search(self.text))
+        return not self.is_lasting and (
+            self.reading.has("command", "question") or bool(_ERRAND.search(self.text))
+        )
 
     @property
     def is_lasting(self) -> bool:
         """Whether it is a rule or a correction that would be worth keeping from anyone."""
+        if _FORM_OF_ADDRESS.search(self.text) or is_standing_request(self.reading):
+            return True
         return self.reading.weight >= WORTH_KEEPING
 
 
 def states_taste(text: str) -> bool:
-    return bool(_TASTE.search(text))
+    return bool(_TASTE.search(text) or _FORM_OF_ADDRESS.search(text))
+
+
+def is_standing_request(reading: Reading) -> bool:
+    is_firm = reading.words[:1] in (("always",), ("never",)) and reading.words[1:2] != ("mind",)
+    if reading.has("command") and (is_firm or reading.weight >= WORTH_KEEPING):
+        return True
+    return reading.has("standing") and reading.has("command", "fragment")
 
 
 def remark_in(said: Said, names: frozenset[str]) -> Remark:
@@ -95,7 +109,7 @@ def remark_in(said: Said, names: frozenset[str]) -> Remark:
     text = _without_courtesies(said.reading.text, names)
     reading = said.reading if text == said.reading.text else read(text)
     # In a standing request, "last month" moves with the day on which it is followed.
-    if not (reading.has("firm", "habit") and reading.has("command")):
+    if not is_standing_request(reading):
         text = resolve_dates(text, said.message.timestamp)
     return Remark(text, said.message, reading, particulars(text, names))
 
@@ -108,6 +122,7 @@ def _without_courtesies(text: str, names: frozenset[str]) -> str:
             break
         text = tidy(text[opening.end() :])
     question = _QUESTION_AFTER.search(text)
-    if question and not read(text[: question.start()]).has("question"):
-        text = tidy(text[: question.start()])
+    # People know about themselves. Of anything else, "..., right?" only asks.
+    if question and _SPEAKER.search(statement := text[: question.start()]):
+        text = text if read(statement).has("question") else tidy(statement)
     return _CLOSING.sub(lambda end: "" if end["words"].lower() in names else end[0], text)
