@@ -44,7 +44,7 @@ def test_an_event_says_who_and_when_and_cites_its_message():
         ("I'm coeliac, can you suggest a cake?", "I'm coeliac.", Kind.FACT),
         ("I need a wheelchair at airports.", "I need a wheelchair at airports.", Kind.FACT),
         ("Always answer in metric units.", "Always answer in metric units.", Kind.RULE),
-        ("From now on reply in French.", "Reply in French.", Kind.RULE),
+        ("From now on reply in French.", "From now on, reply in French.", Kind.RULE),
         ("Please call me Bo.", "Please call me Bo.", Kind.PREFERENCE),
         ("我喜欢喝绿茶", "我喜欢喝绿茶。", Kind.PREFERENCE),
         ("Ich habe zwei Katzen.", "Ich habe zwei Katzen.", Kind.FACT),

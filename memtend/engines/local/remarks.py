@@ -111,6 +111,9 @@ def remark_in(said: Said, names: frozenset[str]) -> Remark:
     # In a standing request, "last month" moves with the day on which it is followed.
     if not is_standing_request(reading):
         text = resolve_dates(text, said.message.timestamp)
+    elif not is_standing_request(read(text)):
+        # The words that made it a standing request went with its introduction.
+        text = f"From now on, {text[:1].lower()}{text[1:]}" if text[1:2].islower() else text
     return Remark(text, said.message, reading, particulars(text, names))
 
 
