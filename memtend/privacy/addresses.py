@@ -11,7 +11,9 @@ _NUMBER = re.compile(r"\d{1,6}[A-Za-z]?")
 _ORDINAL = re.compile(r"\d{1,3}(?:st|nd|rd|th)")
 _IN_STREET = frozenset({" ", "  ", ". ", ".", "-", "'", "’"})
 _BEFORE_NUMBER = _IN_STREET - {"-", "."} | {", ", " #"}
-_IN_ADDRESS = re.compile(r"[.,]?(?:[ \t\r]*+\n[ >]*+){0,2},? {0,3}#?|[-/]| ?,\s?")
+_IN_ADDRESS = re.compile(
+    r"[.,)]?(?:[ \t\r]*+\n[^\w\s\0*#-]{0,3}+ *+){0,2},? {0,3}[#(]?|[-/]| ?,\s?"
+)
 _LINKS = frozenset(
     [
         "de",
@@ -40,7 +42,6 @@ _LINKS = frozenset(
 _BY_FORM = [
     (frozenset(hints.split()), re.compile(pattern))
     for hints, pattern in (
-        ("box postfach postbus", r"(?i)\b(?:p\.? ?o\.? ?box|postfach|postbus) \d{1,6}"),
         (
             "apo fpo dpo",
             r"(?i)\b(?:(?:psc|unit) \d{1,5},? box \d{1,5}|us(?:s|ns|nv|cgc) \w{1,30})"
@@ -53,45 +54,66 @@ _BY_FORM = [
         ),
     )
 ]
+_STREET_LINE = re.compile(r"\n[^\w\n]{0,5}+(\w[^\n\0:=]{4,50}\d)\.?\r?(?=\n)")
 _UK_POSTCODE = re.compile(r"[A-Z](?<!\w.)[A-Z]?\d[A-Z\d]? \d[ABD-HJLNP-UW-Z]{2}\b(?<![GT]B)")
 
 Words = tuple[int, int]  # the first and the last
 
 
 def addresses(passage: Passage) -> Iterator[Span]:
+    if len(passage.lower) < 2:
+        return
     anchors, endings = _anchors()
-    compounds = {word for word in passage.vocabulary if word.endswith(endings)} - english()
+    compounds = {word for word in passage.unusual if word.endswith(endings)}
     reached = -1
     for index in passage.find(compounds | (passage.vocabulary & anchors)):
         if index > reached and (street := _street(passage, index, compounds)):
             first, reached = _widen(passage, *street)
             yield Span(passage.start(first), passage.end(reached), Kind.ADDRESS)
+    if "\n" in passage.text:
+        for first, last in _postal_blocks(passage):
+            yield Span(passage.start(first), passage.end(last), Kind.ADDRESS)
     for hints, pattern in _BY_FORM:
         if not hints.isdisjoint(passage.vocabulary):
             yield from (Span(*m.span(), Kind.ADDRESS) for m in pattern.finditer(passage.text))
-    yield from (Span(*m.span(), Kind.ADDRESS) for m in _UK_POSTCODE.finditer(passage.text))
+    for postcode in _UK_POSTCODE.finditer(passage.text):
+        yield Span(*postcode.span(), Kind.ADDRESS)
 
 
 @cache
 def _anchors() -> tuple[frozenset[str], tuple[str, ...]]:
-    sections = ("street", "street or common word", "street abroad", "unit", "before an address")
-    return frozenset[str]().union(*map(cues, sections)), tuple(cues("street ending"))
+    sections = ("street", "street or common word", "street abroad", "unit", "post box")
+    words = cues("before an address").union({"corner"}, *map(cues, sections))
+    return words, tuple(cues("street ending"))
 
 
 def _street(passage: Passage, index: int, compounds: set[str]) -> Words | None:
     word = passage.lower[index]
     if word in cues("before an address"):
         return _announced(passage, index)
+    if word in cues("post box"):
+        posted = word != "box" or passage.word(index - 1) in ("po", "o")
+        opens = index - (word == "box") - (passage.word(index - 1) == "o")
+        return (max(opens, 0), index + 1) if posted and _is_number(passage, index + 1) else None
+    if word == "corner":
+        return _corner(passage, index)
     if word in cues("unit"):
         return _beside_unit(passage, index)
     capital = not passage.words[index].islower()
     plain = word in cues("street")
     abroad = word in compounds or word in cues("street abroad")
     left = _name_ends(passage, index, -1, any_case=plain and word != "drive")
+    if left == index and abroad and word not in english() and _is_number(passage, index + 1):
+        # Many languages write the middle words of a street's name in lower case.
+        before = passage.word(index - 1)
+        if before.isalpha() and before not in english() and len(word) > 1:
+            left = _name_ends(passage, index - 1, -1, any_case=False)
     if not (plain or capital or (abroad and (word not in english() or left < index))):
         return _abroad_in_lower_case(passage, index) if abroad else None
     if left < index and _is_number(passage, left - 1) and passage.gaps[left] in _BEFORE_NUMBER:
         return left - 1, index
+    if plain and _is_number(passage, index - 1) and index > 1:  # 12 Mlýnská 4 St.
+        return _ending_at(passage, index - 1)
     right = _name_ends(passage, index, 1, any_case=False) if abroad or word == "avenue" else index
     named = left < index or right > index or word in compounds
     if named and (abroad or (plain and capital)):
@@ -118,7 +140,7 @@ def _name_ends(passage: Passage, index: int, step: int, *, any_case: bool) -> in
         word = passage.word(at)
         gap = passage.gaps[max(at, at - step)] if word else ""
         abbreviated = len(passage.word(min(at, at - step))) <= 4
-        if gap not in _IN_STREET or ("." in gap and not abbreviated):
+        if gap not in _IN_STREET or ("." in gap and not abbreviated) or word in cues("unit"):
             break
         if word in _LINKS:
             continue
@@ -141,15 +163,19 @@ def _is_number(passage: Passage, index: int) -> bool:
     )
 
 
-def _unlabelled(passage: Passage, first: int) -> Words | None:
+def _unlabelled(passage: Passage, first: int, *, any_case: bool = False) -> Words | None:
     """A street with no word for "street": a number beside a name that is not plain English."""
     numbered = _is_number(passage, first)
     start = first + numbered + (numbered and _is_number(passage, first + 1))
-    if not passage.word(start) or not passage.words[start].istitle():
+    word = passage.word(start)
+    if not word.isalpha() or word in cues("grammar"):
+        return None
+    any_case = any_case and passage.words[start].islower() and word not in english()
+    if not (any_case or passage.words[start].istitle()):
         return None
     if numbered and passage.gaps[start] != " ":
         return None
-    last = _name_ends(passage, start, 1, any_case=False)
+    last = _name_ends(passage, start, 1, any_case=any_case)
     name = passage.lower[start : last + 1]
     if english().issuperset(name) or not cues("not a street").isdisjoint(name):
         return None
@@ -162,25 +188,53 @@ def _announced(passage: Passage, cue: int) -> Words | None:
     """After "lives at", "ship it to" or "address:"."""
     for at in range(cue + 1, min(cue + 5, len(passage.words))):
         led = (
-            passage.lower[at - 1] in ("at", "on", "to", "is", "address") or ":" in passage.gaps[at]
+            passage.lower[at - 1] in ("at", "on", "to", "is", "with", "address")
+            or ":" in passage.gaps[at]
         )
         if led and (street := _unlabelled(passage, at)):
             return street
     return None
 
 
+def _ending_at(passage: Passage, last: int) -> Words | None:
+    """The street before a flat number or the like, which vouches for it in any letter case."""
+    for first in range(max(last - 6, 0), last):
+        street = _unlabelled(passage, first, any_case=True)
+        if street and street[1] == last:
+            return street
+    return None
+
+
+def _corner(passage: Passage, corner: int) -> Words | None:
+    """The corner of Mill Road and Haute."""
+    if passage.word(corner + 1) != "of":
+        return None
+    for at in range(corner + 3, min(corner + 9, len(passage.words) - 1)):
+        if passage.lower[at] == "and" and not passage.words[at - 1].islower():
+            last = _name_ends(passage, at + _is_number(passage, at + 1), 1, any_case=False)
+            return (corner + 2, last) if last > at else None
+    return None
+
+
+def _postal_blocks(passage: Passage) -> Iterator[Words]:
+    """A line that opens with a street and its number, and is followed by a postcode."""
+    for line in _STREET_LINE.finditer(passage.text):
+        street = _unlabelled(passage, passage.index(line.start(1)))
+        if street and passage.end(street[1]) == line.end(1):
+            first, last = _widen(passage, *street)
+            if any(len(w) > 3 and w.isdigit() for w in passage.lower[street[1] + 1 : last + 1]):
+                yield first, last
+
+
 def _beside_unit(passage: Passage, unit: int) -> Words | None:
     """Before or after "Apt. 4"."""
     if not _is_number(passage, unit + 1):
         return None
-    if _IN_ADDRESS.fullmatch(passage.gaps[unit]):
-        for first in range(max(unit - 7, 0), unit - 1):
-            street = _unlabelled(passage, first)
-            if street and street[1] == unit - 1:
-                return first, unit + 1
+    if _IN_ADDRESS.fullmatch(passage.gaps[unit]) and (street := _ending_at(passage, unit - 1)):
+        return street[0], unit + 1
     if street := _unlabelled(passage, unit + 2):
         return unit, street[1]
-    flat = passage.words[unit] in ("Apt", "Suite") and len(passage.word(unit + 1)) > 1
+    flat = passage.words[unit] in ("Apt", "apt", "Suite") and len(passage.word(unit + 1)) > 1
     return (unit, unit + 1) if flat else None
 
 

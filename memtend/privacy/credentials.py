@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from memtend.privacy.lexicon import english
 from memtend.privacy.passage import Kind, Passage, Span
 
 _VENDOR_KEY = re.compile(
@@ -69,7 +70,8 @@ _IN_CONTEXT = [
         (
             "PRIVATE KEY",
             r"(-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,9}-----"
-            r"(?:(?:\s|\\[nr])++(?:[\w+/=]{16,}+|[\w-]{4,12}: [\w,. -]++|[\w+/=]++(?=\s*+(?:\\n|-|$))))*+"
+            r"(?:(?:\s|\\[nr])++"
+            r"(?:[\w+/=]{16,}+|[\w-]{4,12}: [\w,. -]++|[\w+/=]++(?=[\r\n\\]| ?-|$)))*+"
             r"(?:(?:\s|\\[nr])*+-----END [A-Z ]{0,40}-----)?)",
         ),
         ("://", r"://([^\s:/@\0\"']{0,64}:(?![$<{*])[^\s/\0\"]{1,128})@(?=[\w\[])"),
@@ -83,6 +85,7 @@ _IN_CONTEXT = [
         ("ookie: ", r"[Cc]ookie: ([\w.-]{1,64}=[^\s\0\"';]{8,}+(?:; [\w.-]++=[^\s\0\"';]++)*+)"),
     )
 ]
+_WORD = re.compile(r"[A-Z]?[a-z]{3,}")
 _RANDOM_LENGTH = 20
 _DIGEST = re.compile(r"sha\d{1,3}[-:]|(?:call|toolu|msg|req|resp|chatcmpl)[_-]|base64,")
 _KEY_RUN = re.compile(r"(?<![\w+/-])[\w+/-]{24,}+={0,2}", re.ASCII)
@@ -90,17 +93,24 @@ _KEY_RUN = re.compile(r"(?<![\w+/-])[\w+/-]{24,}+={0,2}", re.ASCII)
 
 def credentials(passage: Passage) -> Iterator[Span]:
     text = passage.text
-    long = {word for word in passage.vocabulary if len(word) >= 10}
-    starts = {word for word in long if word.startswith(_VENDOR_STARTS)}
-    reached = 0
-    for index in passage.find(starts | (passage.vocabulary & _VENDOR_WORDS)):
+    if passage.unusual:
+        yield from _keys(passage)
+    if ":" in text or "-" in text or "/" in text or "earer" in text:
+        for hint, pattern in _IN_CONTEXT:
+            if hint in text:
+                yield from (Span(*found.span(1), Kind.SECRET) for found in pattern.finditer(text))
+
+
+def _keys(passage: Passage) -> Iterator[Span]:
+    text, reached = passage.text, 0
+    long = [word for word in passage.unusual if len(word) >= 10]
+    starts = passage.unusual & _VENDOR_WORDS
+    starts.update([word for word in long if word.startswith(_VENDOR_STARTS)])
+    for index in passage.find(starts):
         start = passage.start(index)
         if start >= reached and (key := _VENDOR_KEY.match(text, start)):
             reached = key.end()
             yield Span(start, reached, Kind.SECRET)
-    for hint, pattern in _IN_CONTEXT:
-        if hint in text:
-            yield from (Span(*match.span(1), Kind.SECRET) for match in pattern.finditer(text))
     if not all(map(str.isalpha, long)):
         for run in _KEY_RUN.finditer(text):
             digest = _DIGEST.search(text, max(run.start() - 7, 0), run.start() + 9)
@@ -115,6 +125,8 @@ def _is_random(run: str) -> bool:
     """
     classes = ["d" if c.isdigit() else "u" if c.isupper() else "l" for c in run if c.isalnum()]
     if len(classes) < _RANDOM_LENGTH or "d" not in classes:
+        return False
+    if sum(len(word) for word in _WORD.findall(run) if word.lower() in english()) > len(run) / 4:
         return False
     mixed = min(classes.count("u"), classes.count("l")) >= len(classes) / 6
     return mixed and sum(a != b for a, b in pairwise(classes)) >= len(classes) * 0.45

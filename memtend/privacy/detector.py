@@ -2,11 +2,11 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
 
 from memtend.privacy.addresses import addresses
+from memtend.privacy.answers import answers
 from memtend.privacy.credentials import credentials
-from memtend.privacy.labels import answers, labelled
+from memtend.privacy.labels import labelled
 from memtend.privacy.names import names
 from memtend.privacy.numbers import numbers
 from memtend.privacy.online import emails, ip_addresses, usernames
@@ -24,11 +24,14 @@ from memtend.schemas.conversation import PLACEHOLDER
 from memtend.schemas.policy import Privacy, Redaction
 
 _DIGIT = re.compile(r"\d")
+_ESCAPED_SPACE = re.compile(r"\\(?<!\\\\)[nrt]")
 _VISIBLE = re.compile(rf"[^{HIDDEN}\s](?:[^{HIDDEN}]*[^{HIDDEN}\s])?")
 
 
 def read(text: str) -> Passage:
     """The text as detectors see it: without its placeholders."""
+    if "\\" in text and '":' in text:  # JSON that is cut short or quoted, so was not decoded
+        text = _ESCAPED_SPACE.sub(" \n", text)
     return Passage(hide(PLACEHOLDER, text) if "[" in text else text)
 
 
@@ -43,7 +46,9 @@ class Detector:
 
     def find(self, passage: Passage, asked: frozenset[Kind], stated: Kind | None) -> list[Span]:
         """`asked` is what the passage replies to, and `stated` is what all of it is known to be."""
-        spans = list(self._candidates(passage, asked))
+        spans = self._candidates(passage, asked)
+        if not (spans or stated):
+            return spans
         if stated:
             parts = _VISIBLE.finditer(passage.text)
             worded = (part for part in parts if any(map(str.isalnum, part[0])))
@@ -70,23 +75,26 @@ class Detector:
 
         return [span for span in spans if not is_allowed(span)]
 
-    def _candidates(self, passage: Passage, asked: frozenset[Kind]) -> Iterator[Span]:
+    def _candidates(self, passage: Passage, asked: frozenset[Kind]) -> list[Span]:
+        spans: list[Span] = []
         for kind, pattern in self._patterns:
-            yield from (Span(*m.span(), kind) for m in pattern.finditer(passage.text) if m[0])
-        yield from credentials(passage)
-        yield from emails(passage)
-        yield from labelled(passage)
+            spans += (Span(*m.span(), kind) for m in pattern.finditer(passage.text) if m[0])
+        spans += credentials(passage)
+        spans += emails(passage)
+        if len(passage.lower) > 1:
+            spans += labelled(passage)
         if _DIGIT.search(passage.text):
-            yield from ip_addresses(passage)
-            yield from numbers(passage)
-            yield from addresses(passage)
+            spans += ip_addresses(passage)
+            spans += numbers(passage)
+            spans += addresses(passage)
         if asked:
-            yield from answers(passage, asked)
+            spans += answers(passage, asked)
         if not self.keeps_names:
-            yield from usernames(passage)
-            yield from names(passage)
+            spans += usernames(passage)
+            spans += names(passage)
         if self._uses_model:
-            yield from recognized_names(passage)
+            spans += recognized_names(passage)
+        return spans
 
 
 def _kind(label: str) -> str:

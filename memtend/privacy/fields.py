@@ -2,15 +2,20 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 
 from memtend.privacy.labels import is_handle, is_secret, kind_of
 from memtend.privacy.lexicon import cues, english, lexicon
 from memtend.privacy.passage import Kind
+from memtend.schemas.base import storable
 
 _TOKEN = re.compile(r'("[^"\\]*+(?:\\.[^"\\]*+)*+")(\s*+:)?|(-?\d[\d.eE+-]*+)|[\[\]{}]')
 _SHORTEST_PRIVATE_NUMBER = 7
+_NEED_CONTEXT = frozenset(
+    ["name", "first", "last", "given", "family", "user", "handle", "id", "line1", "line2"]
+)
 _HOST = re.compile(r"[\w.:/-]+")
 
 
@@ -32,21 +37,27 @@ class Field:
     kind: Kind | None = None  # what its key says that it is
     parts: "list[Field] | None" = None  # set when the text is itself JSON
 
-    def leaves(self) -> Iterator["Field"]:
+    def leaves(self) -> "list[Field]":
         if self.parts is None:
-            yield self
-        for part in self.parts or ():
-            yield from part.leaves()
+            return [self]
+        leaves = []
+        for part in self.parts:
+            leaves += [part] if part.parts is None else part.leaves()
+        return leaves
 
     def rewritten(self, rewrite: Callable[["Field"], str]) -> str:
         """Only changed values are encoded again, so layout and numbers stay as they were."""
         if self.parts is None:
             return rewrite(self)
-        pieces, reached = [], 0
+        pieces: list[str] = []
+        reached = 0
         for part in self.parts:
             if (text := part.rewritten(rewrite)) != part.text:
                 escaped = self.text[part.start : part.end].isascii()
-                pieces += self.text[reached : part.start], json.dumps(text, ensure_ascii=escaped)
+                pieces += (
+                    self.text[reached : part.start],
+                    storable(json.dumps(text, ensure_ascii=escaped)),
+                )
                 reached = part.end
         return "".join(pieces) + self.text[reached:]
 
@@ -73,12 +84,12 @@ def _parts(text: str) -> list[Field]:
         string, colon, number = token.groups()
         if string:
             value = json.loads(string) if "\\" in string else string[1:-1]
-            part = parse(value, *token.span(1))
-            parts.append(part)
             if colon:
                 key = value
                 records[-1].keys.add(key)
-            else:
+            part = (parse if "[" in value or "{" in value else Field)(value, *token.span(1))
+            parts.append(part)
+            if not colon and _could_tell(key):
                 keyed.append((part, key, records[-1]))
         elif number:
             if len(number) >= _SHORTEST_PRIVATE_NUMBER or kind_of(key):
@@ -92,6 +103,11 @@ def _parts(text: str) -> list[Field]:
     for part, key, record in keyed:
         part.kind = _kind(part.text, key, record)
     return parts
+
+
+@lru_cache(maxsize=4096)
+def _could_tell(key: str) -> bool:
+    return bool(kind_of(key)) or key.lower() in _NEED_CONTEXT
 
 
 def _kind(value: str, key: str, record: _Record) -> Kind | None:

@@ -1,16 +1,18 @@
 """Values that were found once and are then removed wherever they occur."""
 
 import re
-from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Container, Iterator, Set
+from dataclasses import dataclass
 from hashlib import blake2b
+from itertools import accumulate
 
 from memtend.privacy.lexicon import Sense, cues, english, lexicon
 from memtend.privacy.passage import HIDDEN, Kind, Passage, Span
 from memtend.schemas.conversation import PLACEHOLDER
 
 # A value is known by its words in lower case, joined: "(555) 010-2233" as "5550102233". Marks:
-_OPENS = ">"  # the first word of a longer value
+_OPENS = ">"  # the first word of a value
+_GOES_ON = "+"  # the beginning of a longer value
 _CAPITALISED = "^"  # a name that is also a word, and counts only with its capital
 _MAX_WORDS = 12
 _SHORTEST = 5  # Anything shorter, names apart, recurs by chance.
@@ -18,31 +20,40 @@ _SEPARATOR = re.compile(rf"[^\n{HIDDEN}]{{0,3}}")
 _SUBJECTS = frozenset(["i", "you", "we", "he", "she", "it", "they", "the", "this", "that", "there"])
 
 
-def fingerprint(key: bytes, value: str) -> str:
-    return blake2b(value.encode("utf-8", "replace"), key=key, digest_size=8).hexdigest()
+@dataclass(frozen=True)
+class Fingerprints:
+    """The keys of a conversation's values, as keyed hashes."""
+
+    secret: bytes
+    hashes: frozenset[str] = frozenset()
+
+    def of(self, key: str) -> str:
+        return blake2b(key.encode(), key=self.secret, digest_size=8).hexdigest()
+
+    def __contains__(self, key: object) -> bool:
+        return self.of(str(key)) in self.hashes
+
+    def openers(self, passage: Passage) -> set[str]:
+        return {word for word in passage.vocabulary if self.of(_OPENS + word) in self.hashes}
 
 
-def occurrences(passage: Passage, known: Callable[[str], bool]) -> Iterator[tuple[int, int, str]]:
-    """The start, end and key of each known value."""
-    hits = {
-        word
-        for word in passage.vocabulary
-        if known(word) or known(_OPENS + word) or known(_CAPITALISED + word)
-    }
-    for first in passage.find(hits):
+def occurrences(
+    passage: Passage, openers: Set[str], known: Container[str]
+) -> Iterator[tuple[int, int, str]]:
+    """The start, end and key of each known value. `openers` are their first words."""
+    for first in passage.find(openers):
         word = key = passage.lower[first]
         start = passage.start(first)
-        if known(word):
+        if word in known:
             yield start, passage.end(first), word
-        elif known(_CAPITALISED + word) and _is_used_as_name(passage, first):
+        elif _CAPITALISED + word in known and _is_used_as_name(passage, first):
             yield start, passage.end(first), _CAPITALISED + word
-        if known(_OPENS + word):
-            for last in range(first + 1, min(first + _MAX_WORDS, len(passage.words))):
-                key += passage.lower[last]
-                if known(key) and all(
-                    map(_SEPARATOR.fullmatch, passage.gaps[first + 1 : last + 1])
-                ):
-                    yield start, passage.end(last), key
+        for last in range(first + 1, len(passage.words)):
+            if key + _GOES_ON not in known or not _SEPARATOR.fullmatch(passage.gaps[last]):
+                break
+            key += passage.lower[last]
+            if key in known:
+                yield start, passage.end(last), key
 
 
 def _is_used_as_name(passage: Passage, index: int) -> bool:
@@ -60,10 +71,16 @@ class Placeholders:
     def __init__(self, *, keep_names: bool) -> None:
         self._keep_names = keep_names
         self.known: dict[str, str] = {}
+        self.openers: set[str] = set()
         self._given: dict[tuple[str, str], str] = {}
+        self._met: dict[tuple[str, str, bool], str] = {}
         self._taken: set[str] = set()
         self._full_names: set[str] = set()
-        self._counts: Counter[str] = Counter()
+        self._counts: dict[str, int] = {}
+
+    def fingerprints(self, secret: bytes) -> frozenset[str]:
+        keys = [*self.known, *(_OPENS + word for word in self.openers)]
+        return frozenset(map(Fingerprints(secret).of, keys))
 
     def reserve(self, text: str) -> None:
         """Keep clear of the placeholders that a text already holds."""
@@ -72,6 +89,12 @@ class Placeholders:
 
     def name(self, value: str, span: Span) -> str:
         """The placeholder for a value, which is known from now on."""
+        met = (value, span.kind, span.stated)
+        if met not in self._met:
+            self._met[met] = self._meet(value, span)
+        return self._met[met]
+
+    def _meet(self, value: str, span: Span) -> str:
         words = Passage(value).lower
         key = "".join(words)
         identity = (span.kind, value if span.kind == Kind.SECRET else key)
@@ -93,12 +116,17 @@ class Placeholders:
     def add_subject(self, subject: str) -> None:
         """An id such as "1" or "support" cannot be told from other uses of that word."""
         words = Passage(subject).lower
-        if not english().issuperset(words) or len(words) > 1:
+        if not words:
+            return
+        named = lexicon().sense(words[0]) in (Sense.GIVEN, Sense.WORD_OR_NAME)
+        if named and all(map(str.isalpha, words)):
+            self.name(subject, Span(0, 0, Kind.PERSON))
+        elif not english().issuperset(words):
             self.name(subject, Span(0, 0, Kind.USER))
 
     def _next(self, kind: str) -> str:
         while True:
-            self._counts[kind] += 1
+            self._counts[kind] = self._counts.get(kind, 0) + 1
             if (placeholder := f"[{kind}_{self._counts[kind]}]") not in self._taken:
                 return placeholder
 
@@ -111,8 +139,9 @@ class Placeholders:
     def _learn(self, words: list[str], placeholder: str) -> None:
         if len(words) <= _MAX_WORDS:
             self.known.setdefault("".join(words), placeholder)
-            if len(words) > 1:
-                self.known[_OPENS + words[0]] = ""
+            self.openers.update((words[0], "".join(words)))
+            for beginning in accumulate(words[:-1]):
+                self.known[beginning + _GOES_ON] = ""
 
     def _learn_name(self, words: list[str], placeholder: str, *, stated: bool) -> None:
         if len(words) > 1:
@@ -124,10 +153,11 @@ class Placeholders:
             sense = lexicon().sense(word)
             if sense is Sense.NAMESAKE and not stated and word in lexicon().tools:
                 continue
-            ordinary = word in english() and not stated
+            ordinary = sense in (Sense.COMMON, Sense.WORD_OR_NAME) and not stated
             linking = len(words) > 1 and word in cues("particle")
             by_capital = sense is Sense.GRAMMAR or ordinary or linking
             self.known.setdefault(_CAPITALISED * by_capital + word, placeholder)
+            self.openers.add(word)
 
     def _learn_owner(self, handle: str) -> None:
         """The parts of ada.obi@... and ada_obi_42 are a name, if they begin with a given name."""

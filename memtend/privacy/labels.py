@@ -1,12 +1,12 @@
-"""Values that the text itself labels: "my name is ...", `password=...`, a JSON key, an answer."""
+"""Values that the text itself labels: "my name is ...", `password=...`, a JSON key."""
 
 import re
 from collections.abc import Iterator
 from functools import cache, lru_cache
 
 from memtend.privacy.lexicon import Sense, cues, english, lexicon
-from memtend.privacy.names import stated_name
 from memtend.privacy.passage import Kind, Passage, Span
+from memtend.privacy.stated_names import stated_name
 
 _LABEL_WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\x00-\x7f]")
 _LINK = re.compile(
@@ -18,46 +18,29 @@ _LINK = re.compile(
 )
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
-_DATE = re.compile(
+DATE = re.compile(
     rf"(?<!\d)(?:\d{{4}}[./年-]\d\d?[./月-]\d\d?|\d\d?[./-]\d\d?[./-]\d\d(?:\d\d)?"
     rf"|\b{_MONTH} {_DAY}(?:,? \d{{4}})?|{_DAY} (?:of )?{_MONTH}(?:,? \d{{4}})?)(?!\d)",
     re.IGNORECASE,
 )
-_CODE = re.compile(r"#?((?:[A-Z]{1,5}[ -]?)?\d[\dA-Z]*+(?:[ .-]\d[\dA-Z]*+){0,5})(?![a-z])")
-_PHONE = re.compile(r"(\+?\(?\d[\d ().-]{5,20}\d)")
-_POSTCODE = re.compile(r"(\d{4,6}(?:-\d{3,4})?|[A-Z]\d[A-Z] ?\d[A-Z]\d)\b")
-_HANDLE = re.compile(r"[@#]?(\w(?:[\w.-]{0,62}\w)?)(?![\w(\[@])", re.ASCII)
+CODE = re.compile(r"#?((?:[A-Z]{1,5}[ -]?)?\d[\dA-Z]*+(?:[ .-]\d[\dA-Z]*+){0,5})(?![a-z])")
+PHONE = re.compile(r"(\+?\(?\d[\d ().-]{5,20}\d)")
+POSTCODE = re.compile(r"(\d{4,6}(?:-\d{3,4})?|[A-Z]\d[A-Z] ?\d[A-Z]\d)\b")
+HANDLE = re.compile(r"[@#]?(\w(?:[\w.-]{0,62}\w)?)(?![\w(\[@])", re.ASCII)
 _BARE_SECRET = re.compile(r"[!#-&(-+\--:<-_a-~]{1,512}+")
+_PAIRED = re.compile(r" ?[/:] ?([^\s\0]{1,64}(?<![.,]))")  # login: name / password
 _QUOTED = re.compile(r"[^\"'`”\n\0]{1,512}?(?=\\?[\"'`”])")
+# What stands where a secret would, and only points to one.
 _REFERENCE = re.compile(
-    r"[$%][{(A-Z_a-z][A-Za-z_]*+(?!\d)|[<{\[(/~]|[*x.•]{3}|[A-Za-z_.]++[(\[]|[A-Z]++(?:_[A-Z]++)++$"
-    r"|[a-zA-Z_]++(?:\.[a-zA-Z_]++)++$|(?i:your|my)[_-]|(?i:[a-z_]*(?:password|token|secret|key))$"
+    r"""[$%][{(A-Za-z_][A-Za-z_]*+(?!\d) | [A-Z]++(?:_[A-Z]++)++$       # $TOKEN, DB_PASSWORD
+      | [<{\[(/~] | [*x.•]{3} | (?i:your|my)[_-]                       # <key>, ***, your-key
+      | [\w.]++(?: \((?:[a-z_"']*+[,).]|$) | \[(?:["'a-z]|$) )         # read(path), env["KEY"]
+      | [a-zA-Z_]++(?:\.[a-zA-Z_]++)++$ | (?i:[a-z_]*(?:password|token|secret|key))$""",
+    re.VERBOSE,
 )
+_VARIABLE = re.compile(r"(?:self|this|req|request|ctx)\.|your|[a-z_.]*(?:user_?name|_id)$")
 _PASSWORDS = ("password", "passwd", "passphrase", "passcode", "pwd", "pw", "pass", "码")
 _PINS = ("pin", "cvv", "cvc", "code", "otp")
-_ASKS = re.compile(r"\?|\b(?:please|provide|need|give|enter|confirm|share|tell)\b", re.IGNORECASE)
-_ANSWER_OPENS = frozenset(
-    [
-        "sure",
-        "yes",
-        "yeah",
-        "ok",
-        "okay",
-        "it",
-        "its",
-        "s",
-        "is",
-        "my",
-        "name",
-        "i",
-        "m",
-        "am",
-        "this",
-        "of",
-        "course",
-        "hi",
-    ]
-)
 
 
 @cache
@@ -67,9 +50,10 @@ def _labels() -> dict[str, Kind]:
 
 
 @cache
-def _last_words() -> tuple[frozenset[str], tuple[str, ...]]:
+def last_words() -> tuple[frozenset[str], tuple[str, ...]]:
     last = {label.rpartition("_")[2] for kind in Kind for label in cues(f"label {kind}")}
-    return frozenset(last | _labels().keys()), ("password", "secret", "token", "key", "name")
+    last |= _labels().keys() | cues("holds an account")
+    return frozenset(last), ("password", "secret", "token", "key", "name")
 
 
 @lru_cache(maxsize=4096)
@@ -83,14 +67,20 @@ def kind_of(label: str) -> Kind | None:
 
 
 def labelled(passage: Passage) -> Iterator[Span]:
-    last_words, endings = _last_words()
-    ends = {word for word in passage.vocabulary if word in last_words or word.endswith(endings)}
+    whole, endings = last_words()
+    ends = passage.vocabulary & whole
+    ends.update([word for word in passage.unusual if word.endswith(endings)])
     for index in passage.find(ends):
         end = passage.end(index)
         label = passage.text[max(passage.start(max(index - 3, 0)), end - 48) : end]
         kind = kind_of(label)
+        if passage.lower[index] in cues("holds an account"):
+            # As often a verb's subject as a label, so only a colon or an equals sign counts.
+            kind = Kind.USER if passage.gaps[index + 1][:1] in (":", "=") else None
+            following = passage.words[index + 1 : index + 2]
+            kind = kind if following and following[0].islower() else None
         if kind is Kind.BIRTH_DATE:
-            date = _DATE.search(passage.text, end, end + 50)
+            date = DATE.search(passage.text, end, end + 50)
             if date and not re.search(r"[.?!\n\0]", passage.text[end : date.start()]):
                 yield Span(*date.span(), kind)
         elif (kind or passage.lower[index] == "name") and (link := _LINK.match(passage.text, end)):
@@ -105,9 +95,16 @@ def _value(passage: Passage, label: int, kind: Kind | None, link: re.Match[str])
         secret = value[0] if value else ""
         secret = secret if link["quote"] else secret.rstrip(".?:)}]\\")
         end = start + len(secret)
+        variable = " = " in link[0] and english().issuperset(secret.split("_"))
         flag = passage.gaps[label].endswith("--")
         ends_clause = linked and link["verb"] != "to" and not text[end : end + 2].startswith(" ")
-        firm = bool(link["quote"] and linked) or link["sign"] == "=" or flag or ends_clause
+        ends_clause = ends_clause and not variable
+        firm = (
+            bool(link["quote"] and linked)
+            or (link["sign"] == "=" and not variable)
+            or flag
+            or ends_clause
+        )
         if is_secret(passage.lower[label], secret, firm=firm):
             yield Span(start, end, kind)
     elif kind in (Kind.PERSON, None):
@@ -116,16 +113,21 @@ def _value(passage: Passage, label: int, kind: Kind | None, link: re.Match[str])
         if (linked or introduced) and passage.word(first) and passage.start(first) == start:
             yield from _name(passage, label, first, kind, link)
     elif kind is Kind.USER:
-        value = _HANDLE.match(text, start)
+        value = HANDLE.match(text, start)
         if value and is_handle(value[1], firm=linked and link["verb"] != "to"):
-            code = link["sign"] == "=" and not link["quote"] and not re.search(r"\d", value[1])
-            if not code:
+            # In `user_id = row.uid`, the value is a variable.
+            assigned = link["sign"] == "=" and not link["quote"] and not re.search(r"\d", value[1])
+            if not (assigned and (" " in link[0] or not value[1].isalpha())):
                 yield Span(*value.span(1), kind)
+                pair = _PAIRED.match(text, value.end())
+                if pair and is_secret("password", pair[1], firm=False):
+                    yield Span(*pair.span(1), Kind.SECRET)
     elif kind is Kind.ADDRESS:
-        if value := _POSTCODE.match(text, start):
+        if value := POSTCODE.match(text, start):
             yield Span(*value.span(1), kind)
-    elif value := (_PHONE if kind is Kind.PHONE else _CODE).match(text, start):
-        if sum(map(str.isdigit, value[1])) >= 6:
+    else:
+        value = (PHONE if kind is Kind.PHONE else CODE).match(text, start)
+        if value and sum(map(str.isdigit, value[1])) >= 6:
             yield Span(*value.span(1), kind)
 
 
@@ -140,10 +142,13 @@ def _name(
     code = link["sign"] == "=" and not link["quote"]
     if code or passage.gaps[first + 1][:1] in ("_", "("):
         return
-    if not introduces and passage.words[first].islower() and passage.lower[first] in english():
-        return
-    if not introduces and lexicon().sense(passage.lower[first]) is Sense.NAMESAKE:
-        return
+    if not introduces:  # "author: dependabot", "a table named Orders"
+        sense = lexicon().sense(passage.lower[first])
+        thing = passage.word(label - 1) in cues("after a thing")
+        if thing or sense is Sense.NAMESAKE:
+            return
+        if not passage.words[first].istitle() and sense not in (Sense.GIVEN, Sense.WORD_OR_NAME):
+            return
     if name := stated_name(passage, first, any_word=introduces):
         yield name
 
@@ -171,53 +176,8 @@ def is_secret(label: str, value: str, *, firm: bool) -> bool:
 
 def is_handle(value: str, *, firm: bool) -> bool:
     lower = value.lower()
-    if lower in cues("no name follows") or lower in lexicon().tools:
+    if lower in cues("no name follows") or lower in lexicon().tools or _VARIABLE.match(lower):
         return False
     if any(map(str.isdigit, value)):
         return firm or len(value) > 3
     return firm and not english().issuperset(re.split(r"[._-]", lower))
-
-
-def asked_for(question: str) -> frozenset[Kind]:
-    """What an assistant's message asks the user to give."""
-    question = question[-400:]
-    if not _ASKS.search(question):
-        return frozenset()
-    passage = Passage(question)
-    kinds = {
-        kind_of(" ".join(passage.lower[max(index - 3, 0) : index + 1]))
-        for index in passage.find(_last_words()[0])
-    }
-    if re.search(r"(?i)\bwho(?:m)? (?:am i|do i have|is this)|\bthe name on\b", question):
-        kinds.add(Kind.PERSON)
-    return frozenset(kind for kind in kinds if kind)
-
-
-def answers(passage: Passage, asked: frozenset[Kind]) -> Iterator[Span]:
-    """The values in a reply to a question that asked for them."""
-    text = passage.text
-    if Kind.BIRTH_DATE in asked:
-        for date in _DATE.finditer(text):
-            if len(text) < 30 or re.search(r"19\d\d|20[01]\d", date[0]):
-                yield Span(*date.span(), Kind.BIRTH_DATE)
-    first = next((i for i, word in enumerate(passage.lower) if word not in _ANSWER_OPENS), None)
-    if first is None:
-        return
-    start = passage.start(first)
-    rest = text[start:].rstrip(" .\n")
-    if Kind.PERSON in asked and (name := stated_name(passage, first, any_word=" " in rest)):
-        ends_clause = not re.match(r" \w|[_@]|\.\w", text[name.end : name.end + 2])
-        parts = text[start : name.end].lower().split()
-        listed = parts[0] in lexicon().given or not english().issuperset(parts)
-        if (ends_clause and (listed or name.end == start + len(rest))) or (
-            listed and len(parts) > 1
-        ):
-            yield name
-    if Kind.USER in asked and _HANDLE.fullmatch(rest) and is_handle(rest, firm=True):
-        if not rest.isdigit() or len(asked) == 1:
-            yield Span(start, start + len(rest), Kind.USER)
-    if Kind.SECRET in asked and " " not in rest and is_secret("password", rest, firm=False):
-        yield Span(start, start + len(rest), Kind.SECRET)
-    for kind, form in ((Kind.PHONE, _PHONE), (Kind.GOV_ID, _CODE), (Kind.ADDRESS, _POSTCODE)):
-        if kind in asked and len(rest) > 3 and form.fullmatch(rest):
-            yield Span(start, start + len(rest), kind)

@@ -19,6 +19,9 @@ class Sense(Enum):
     RARE = auto()  # in no list
 
 
+NAMELIKE = (Sense.GIVEN, Sense.FAMILY, Sense.RARE)
+
+
 @cache
 def _sections(name: str) -> dict[str, frozenset[str]]:
     sections: dict[str, list[str]] = {}
@@ -42,6 +45,7 @@ class Lexicon:
 
     senses: dict[str, Sense]
     english: frozenset[str]
+    could_open_name: frozenset[str]  # the English words that are titles or given names
     given: frozenset[str]
     family: frozenset[str]
     # Given names that an English writer would use, as against those that are a word elsewhere.
@@ -63,11 +67,12 @@ def english() -> frozenset[str]:
 def lexicon() -> Lexicon:
     proper = {word.lower() for word in _sections("english.txt")[""] if not word.islower()}
     namesakes = _sections("namesakes.txt")
-    regional = _sections("given-names.txt")["given"]
-    given = _mimesis("person.json", "names") | regional
+    written = _sections("given-names.txt")
+    more = frozenset[str]().union(*written.values())
+    given = _mimesis("person.json", "names") | more
     family = _mimesis("person.json", "surnames")
     regions = _mimesis("address.json", "country", "en") | _mimesis("address.json", "state", "en")
-    familiar = (_mimesis("person.json", "names", "en") & proper) | regional
+    familiar = (_mimesis("person.json", "names", "en") & proper) | more
 
     senses: dict[str, Sense] = {}
     for sense, words in (  # A later row wins.
@@ -76,6 +81,7 @@ def lexicon() -> Lexicon:
         (Sense.GIVEN, given),
         (Sense.COMMON, english()),
         (Sense.WORD_OR_NAME, english() & familiar),
+        (Sense.GIVEN, written["mostly names"]),
         (Sense.NAMESAKE, regions.union(*namesakes.values())),
         (Sense.GRAMMAR, cues("grammar")),
     ):
@@ -83,6 +89,7 @@ def lexicon() -> Lexicon:
     return Lexicon(
         senses=senses,
         english=english(),
+        could_open_name=((english() & familiar) - cues("grammar")) | cues("title"),
         given=given,
         family=family,
         familiar=familiar,

@@ -10,7 +10,8 @@ from memtend.privacy.lexicon import cues
 from memtend.privacy.passage import Kind, Passage, Span
 
 _DIGITS = re.compile(
-    r"[+(\d](?<![A-Za-z0-9].)\+?\d*+(?:(?:[ .\xa0-]|\) ?|\)-| ?\()\d++)*+(?: ?(?:x|ext\.? ?)\d{1,5})?"
+    r"[+(\d](?<![A-Za-z0-9].)\+?\d*+(?:(?:[ .\xa0-]|\) ?|\)-| ?\()\d++)*+"
+    r"(?: ?(?:x|ext\.? ?)\d{1,5})?"
 )
 _GROUP = re.compile(r"\d+")
 _ISSUED = re.compile(
@@ -61,6 +62,8 @@ _CHINESE_MOBILE = re.compile(r"1[3-9]\d{9}")
 
 def numbers(passage: Passage) -> Iterator[Span]:
     text = passage.text
+    if len(text) < 7:
+        return
     for run in _DIGITS.finditer(text):
         start, end = run.span()
         if end - start < 7 or text[end : end + 1].encode("ascii", "ignore").isalpha():
@@ -73,14 +76,15 @@ def numbers(passage: Passage) -> Iterator[Span]:
             yield Span(start + (run[0][0] == "(" and ")" not in run[0]), end, Kind.PHONE)
         elif end - start > 12:
             yield from _within(text, start, end)
-    mixed = {w for w in passage.vocabulary if len(w) > 3 and not w.isalpha() and not w.isdigit()}
+    mixed = {w for w in passage.unusual if len(w) > 3 and not w.isalpha() and not w.isdigit()}
     for index in passage.find(mixed):
         start = passage.start(index)
         if _is_national(passage.words[index]):
             yield Span(start, passage.end(index), Kind.GOV_ID)
         elif _IBAN_START.match(passage.lower[index]):
             yield from _iban(text, start)
-    yield from (Span(*match.span(), Kind.GOV_ID) for match in _INSURANCE.finditer(text))
+    for match in _INSURANCE.finditer(text):
+        yield Span(*match.span(), Kind.GOV_ID)
 
 
 def _cards(passage: Passage, start: int, end: int) -> Iterator[Span]:

@@ -3,6 +3,7 @@
 import ipaddress
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 from memtend.privacy.lexicon import Sense, cues, lexicon
 from memtend.privacy.passage import UNSPACED, Kind, Passage, Span
@@ -14,6 +15,7 @@ _DOMAIN = re.compile(
 )
 # Read backwards from the @.
 _MAILBOX = re.compile(rf"(?:[.%+'-]{{0,2}}{_LETTER}++)++")
+_IN_A_URL = re.compile(r"://[^\s/:]*+:[^\s/]++$")  # a password and a host
 _FILE_TYPES = frozenset({"png", "jpg", "jpeg", "svg", "webp", "gif", "js", "json", "service"})
 _IPV4 = re.compile(r"\d(?<![\w.].)\d{0,2}(?:\.\d{1,3}){3}(?!\w|\.\d)", re.ASCII)
 _IPV6 = re.compile(r"(?<![\w:])(?:[\da-fA-F]{0,4}+:){2,7}[\da-fA-F]{0,4}+(?![\w:])", re.ASCII)
@@ -22,7 +24,8 @@ _VERSION = re.compile(r"(?:version|ver\.?|release|build|section|firmware|[=~>]=)
 _RESOLVERS = frozenset({"1.1.1.1", "8.8.8.8", "8.8.4.4", "9.9.9.9"})
 
 _HOME = re.compile(
-    r"(?:/home/|/Users/|\\Users\\{1,2}|-Users-)((?<=-)\w{1,32}|\w[\w.-]{0,31}(?<!\.)(?: \w+(?=\\))?)"
+    r"(?:/home/|/Users/|\\Users\\{1,2}|-Users-)"
+    r"((?<=-)\w{1,32}|\w[\w.-]{0,31}(?<!\.)(?: \w+(?=\\))?)"
 )
 _PROFILE = re.compile(r"(?:linkedin\.com/in|twitter\.com|instagram\.com|facebook\.com)/([\w.-]*\w)")
 _HANDLE = re.compile(r"@(?<![^\s(<,].)([A-Za-z]\w{1,30}+(?:[.-]\w{1,30}+){0,2}+)(?![/(])", re.ASCII)
@@ -60,12 +63,16 @@ def emails(passage: Passage) -> Iterator[Span]:
     for domain in _DOMAIN.finditer(text):
         at = domain.start()
         mailbox = _MAILBOX.match(text[max(at - 64, 0) : at][::-1])
+        if _IN_A_URL.search(text, max(at - 200, 0), at):
+            continue
         if mailbox and mailbox[0] != "tig" and domain["top"] not in _FILE_TYPES:
             yield Span(at - mailbox.end(), domain.end(), Kind.EMAIL)
 
 
 def ip_addresses(passage: Passage) -> Iterator[Span]:
     text = passage.text
+    if text.count(".") < 3 and text.count(":") < 2:
+        return
     for pattern in (_IPV4, _IPV6) if _IPV6_HINT.search(text) else (_IPV4,):
         for match in pattern.finditer(text):
             start, end = match.span()
@@ -87,11 +94,12 @@ def _names_a_machine(value: str) -> bool:
 
 def usernames(passage: Passage) -> Iterator[Span]:
     text = passage.text
-    for pattern, hints in ((_HOME, ("/home/", "Users")), (_PROFILE, (".com/",))):
-        if any(hint in text for hint in hints):
-            for match in pattern.finditer(text):
-                if match[1].lower() not in _ROLE_ACCOUNTS:
-                    yield Span(*match.span(1), Kind.USER)
+    if "/home/" in text or "Users" in text or ".com/" in text:
+        for match in chain(_HOME.finditer(text), _PROFILE.finditer(text)):
+            if match[1].lower() not in _ROLE_ACCOUNTS:
+                yield Span(*match.span(1), Kind.USER)
+    if "@" not in text:
+        return
     for match in _HANDLE.finditer(text):
         if _is_mention(text, match):
             yield Span(*match.span(1), Kind.USER)

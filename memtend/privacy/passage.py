@@ -8,8 +8,10 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Set
 from enum import StrEnum
-from itertools import accumulate
+from itertools import accumulate, compress, count
 from typing import NamedTuple
+
+from memtend.privacy.lexicon import english
 
 # Stands in for each character that no detector may read, such as those of a placeholder.
 HIDDEN = "\0"
@@ -17,6 +19,9 @@ HIDDEN = "\0"
 UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _LETTERS = rf"[^\W_{UNSPACED}]"
 _WORD = re.compile(rf"({_LETTERS}++(?:[\u0300-\u036f\u0900-\u0963]++{_LETTERS}*+)*+|[{UNSPACED}])")
+# Letters to lower case, and all but letters and digits to spaces.
+_FOLD = bytes(c if bytes([c]).isalnum() else 32 for c in range(256)).lower()
+_BEYOND_ASCII = re.compile("[^\0-\x7f\u2000-\u206f]")
 _ASCII_WORD = re.compile(r"([A-Za-z0-9]+)")
 
 
@@ -45,18 +50,33 @@ class Span(NamedTuple):
 
 
 class Passage:
-    """Word `i` is `words[i]`, and `gaps[i]` is what stands between it and the word before."""
+    """Word `i` is `words[i]`, and `gaps[i]` is what stands between it and the word before.
 
-    __slots__ = ("_offsets", "gaps", "lower", "text", "vocabulary", "words")
+    Cutting the text into `words` and `gaps` costs more than all the rest, so it waits until
+    `find` or `index` has given out a position.
+    """
+
+    __slots__ = ("_offsets", "gaps", "lower", "text", "unusual", "vocabulary", "words")
 
     def __init__(self, text: str) -> None:
-        parts = (_ASCII_WORD if text.isascii() else _WORD).split(text)
         self.text = text
-        self.gaps: list[str] = parts[::2]
-        self.words: list[str] = parts[1::2]
-        self.lower = list(map(str.lower, self.words))
+        self.words: list[str] = []
+        self.gaps: list[str] = []
+        self._offsets: list[int] = []
+        if text.isascii() or not _BEYOND_ASCII.search(text):
+            self.lower = text.encode("ascii", "replace").translate(_FOLD).decode().split()
+        else:
+            self._cut(_WORD)
+            self.lower = list(map(str.lower, self.words))
         self.vocabulary = set(self.lower)
-        self._offsets = list(accumulate(map(len, parts)))
+        # Most words are plain English, and most detectors need not look at those one by one.
+        self.unusual = self.vocabulary - english()
+
+    def _cut(self, word: re.Pattern[str]) -> None:
+        if not self._offsets:
+            parts = word.split(self.text)
+            self.gaps, self.words = parts[::2], parts[1::2]
+            self._offsets = list(accumulate(map(len, parts)))
 
     def start(self, index: int) -> int:
         return self._offsets[2 * index]
@@ -66,6 +86,7 @@ class Passage:
 
     def index(self, offset: int) -> int:
         """The word at a character, or else the next one."""
+        self._cut(_ASCII_WORD)
         return bisect_right(self._offsets, offset) // 2
 
     def word(self, index: int) -> str:
@@ -73,9 +94,10 @@ class Passage:
         return self.lower[index] if 0 <= index < len(self.lower) else ""
 
     def find(self, words: Set[str]) -> list[int]:
-        if self.vocabulary.isdisjoint(words):
+        if not words or self.vocabulary.isdisjoint(words):
             return []
-        return [index for index, word in enumerate(self.lower) if word in words]
+        self._cut(_ASCII_WORD)
+        return list(compress(count(), map(words.__contains__, self.lower)))
 
     def near(self, start: int, end: int, words: Set[str]) -> bool:
         """Whether one of `words` is among the six before these characters or the one after."""

@@ -29,17 +29,17 @@ def require_extra() -> None:
 
 
 @cache
-def _pipeline() -> Any:
+def load(model: str) -> Any:
     require_extra()
     import transformers
 
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     try:
-        return transformers.pipeline("ner", MODEL, aggregation_strategy="first", device="cpu")
+        return transformers.pipeline("ner", model, aggregation_strategy="first", device="cpu")
     except (OSError, ValueError) as error:
         raise MemtendError(
-            f"The name-recognition model {MODEL} could not be downloaded or read. "
+            f"The name-recognition model {model} could not be downloaded or read. "
             "Check the connection, or switch off local_models (MEMTEND_LOCAL_MODELS)."
         ) from error
 
@@ -53,7 +53,7 @@ def recognized_names(passage: Passage) -> Iterator[Span]:
 @lru_cache(maxsize=1024)
 def _people(sentence: str) -> tuple[tuple[int, int], ...]:
     passage = Passage(sentence)
-    unsure = {index for index in range(len(passage.words)) if _could_be_name(passage, index)}
+    unsure = {at for at in passage.find(passage.vocabulary) if _could_be_name(passage, at)}
     if not unsure or len(passage.words) < 2:
         return ()
     # The model has seen few names in lower case, so the candidates are shown with a capital.
@@ -61,7 +61,7 @@ def _people(sentence: str) -> tuple[tuple[int, int], ...]:
     for start in map(passage.start, unsure):
         letters[start] = letters[start].upper()[0]
     with _lock:
-        entities = _pipeline()("".join(letters).encode("utf-8", "replace").decode())
+        entities = load(MODEL)("".join(letters).encode("utf-8", "replace").decode())
     people = []
     for entity in entities:
         first, last = passage.index(entity["start"]), passage.index(entity["end"] - 1)

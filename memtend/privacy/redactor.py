@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from hashlib import blake2b
 
+from memtend.privacy.answers import asked_for
 from memtend.privacy.detector import Detector
 from memtend.privacy.fields import Field, parse
-from memtend.privacy.known import Placeholders, fingerprint
-from memtend.privacy.labels import asked_for
-from memtend.privacy.lexicon import english, lexicon
+from memtend.privacy.known import Fingerprints, Placeholders
+from memtend.privacy.lexicon import NAMELIKE, english, lexicon
 from memtend.privacy.passage import Kind, Passage
 from memtend.privacy.recognizer import require_extra
 from memtend.privacy.rewriter import Rewriter
@@ -16,6 +16,7 @@ from memtend.schemas.conversation import Conversation, Message, Role
 from memtend.schemas.policy import Privacy, Redaction
 
 _REPLIES_TO_A_QUESTION = 3
+_LONGEST_ANSWER = 1000
 _NOTHING: frozenset[Kind] = frozenset()
 
 
@@ -43,17 +44,14 @@ class Redactor:
             placeholders.add_subject(conversation.subject)
         texts = iter(Rewriter(self._detector, placeholders).run(list(_fields(conversation))))
         messages = tuple(_refill(message, texts) for message in conversation.messages)
-        removed = frozenset(fingerprint(self._key, value) for value in placeholders.known)
+        removed = placeholders.fingerprints(self._key)
         return Redacted(conversation.but(messages=messages), removed)
 
     def text(self, text: str, removed: frozenset[str] = frozenset()) -> str:
         """Redact one statement, and any value in it that a conversation had `removed`."""
-
-        def was_removed(value: str) -> bool:
-            return fingerprint(self._key, value) in removed
-
+        earlier = Fingerprints(self._key, removed) if removed else None
         placeholders = Placeholders(keep_names=self._detector.keeps_names)
-        rewriter = Rewriter(self._detector, placeholders, was_removed if removed else None)
+        rewriter = Rewriter(self._detector, placeholders, earlier)
         return rewriter.run([(parse(text), _NOTHING)])[0]
 
 
@@ -65,7 +63,8 @@ def _fields(conversation: Conversation) -> Iterator[tuple[Field, frozenset[Kind]
         if message.role is Role.ASSISTANT and message.content:
             question, replies = message.content, 0
         elif message.role is Role.USER and replies < _REPLIES_TO_A_QUESTION:
-            asked, replies = asked_for(question), replies + 1
+            short = len(message.content) <= _LONGEST_ANSWER
+            asked, replies = asked_for(question) if short else _NOTHING, replies + 1
         if message.name and message.role is not Role.TOOL:
             yield Field(message.name, kind=_speaker_kind(message.name, message.role)), _NOTHING
         yield parse(message.content), asked
@@ -77,7 +76,8 @@ def _speaker_kind(name: str, role: Role) -> Kind | None:
     """Speakers are often named for their job ("customer", "planner_agent") or their model."""
     words = Passage(name).lower
     if role is not Role.USER:
-        return None
+        person = name.istitle() and all(lexicon().sense(word) in NAMELIKE for word in words)
+        return Kind.PERSON if person else None
     plain = all(word in english() or word.isdigit() for word in words)
     if plain and (lexicon().familiar.isdisjoint(words) and "will" not in words):
         return None
@@ -90,4 +90,6 @@ def _refill(message: Message, texts: Iterator[str]) -> Message:
     calls = tuple(
         call.but(function=call.function.but(arguments=next(texts))) for call in message.tool_calls
     )
+    if (name, content, calls) == (message.name, message.content, message.tool_calls):
+        return message
     return message.but(name=name, content=content, tool_calls=calls)

@@ -1,15 +1,15 @@
 """Redact a group of texts together: learn from all of them, then replace in each."""
 
-from collections.abc import Callable
-
 from memtend.privacy.detector import Detector, read
 from memtend.privacy.fields import Field
-from memtend.privacy.known import Placeholders, occurrences
+from memtend.privacy.known import Fingerprints, Placeholders, occurrences
 from memtend.privacy.passage import Kind, Passage, Span, without_overlaps
+from memtend.schemas.conversation import PLACEHOLDER
 
 # Taking a value out changes its neighbours' context, so what changed is read again. Ordinary
 # text settles in two rounds; the limit keeps contrived text linear.
 _MAX_ROUNDS = 6
+_REACH = 80  # characters of context that can change a finding
 _REMOVED = "REMOVED"  # A hash does not tell what kind of value it was.
 
 # A text, what its key says that it is, and what it replies to. Equal ones are read once.
@@ -23,11 +23,11 @@ class Rewriter:
         self,
         detector: Detector,
         placeholders: Placeholders,
-        was_removed: Callable[[str], bool] | None = None,
+        removed: Fingerprints | None = None,
     ) -> None:
         self._detector = detector
         self._placeholders = placeholders
-        self._was_removed = was_removed
+        self._removed = removed
 
     def run(self, fields: list[tuple[Field, frozenset[Kind]]]) -> list[str]:
         texts: dict[_Item, str] = {
@@ -39,6 +39,8 @@ class Rewriter:
             return [field.text for field, _ in fields]
 
         def rewritten(field: Field, asked: frozenset[Kind]) -> str:
+            if field.parts is None:
+                return texts[field.text, field.kind, asked]
             return field.rewritten(lambda leaf: texts[leaf.text, leaf.kind, asked])
 
         return [rewritten(field, asked) for field, asked in fields]
@@ -57,13 +59,28 @@ class Rewriter:
             due = texts if len(self._placeholders.known) > learnt else unread
             unread = []
             for item in due:
-                if spans := self._with_known(passages[item], found.get(item, [])):
+                passage = passages.get(item) or passages.setdefault(item, read(texts[item]))
+                if spans := self._with_known(passage, found.get(item, [])):
                     texts[item] = _replace(texts[item], spans)
-                    unread.append(item)
+                    changed = True
+                    del passages[item]
+                    if not self._is_settled(texts[item], item):
+                        unread.append(item)
             if not unread:
                 break
-            changed = True
         return changed
+
+    def _is_settled(self, text: str, item: _Item) -> bool:
+        """In a long text, it is enough to read around the placeholders."""
+        _, kind, asked = item
+        if len(text) < 4 * _REACH:
+            return False
+        around = without_overlaps(
+            Span(max(found.start() - _REACH, 0), found.end() + _REACH, "")
+            for found in PLACEHOLDER.finditer(text)
+        )
+        excerpts = [_whole_words(text, span) for span in around]
+        return not self._detector.find(read("\n".join(excerpts)), asked, kind)
 
     def _learn(self, passage: Passage, item: _Item) -> list[Span]:
         _, kind, asked = item
@@ -76,19 +93,27 @@ class Rewriter:
 
     def _with_known(self, passage: Passage, found: list[Span]) -> list[Span]:
         again = []
-        if known := self._placeholders.known:
-            for start, end, key in occurrences(passage, known.__contains__):
+        known, openers = self._placeholders.known, self._placeholders.openers
+        if not openers.isdisjoint(passage.vocabulary):
+            for start, end, key in occurrences(passage, openers, known):
                 again.append(Span(start, end, known[key]))
-        if self._was_removed:
-            for start, end, _ in occurrences(passage, self._was_removed):
+        if removed := self._removed:
+            for start, end, _ in occurrences(passage, removed.openers(passage), removed):
                 again.append(self._named(passage, Span(start, end, _REMOVED)))
         if not again:
             return found
         return without_overlaps(found + self._detector.not_allowed(passage, again))
 
 
+def _whole_words(text: str, span: Span) -> str:
+    start = max(text.rfind(" ", max(span.start - _REACH, 0), span.start), span.start - _REACH, 0)
+    end = text.find(" ", span.end, span.end + _REACH)
+    return text[start : end if end > 0 else span.end + _REACH]
+
+
 def _replace(text: str, spans: list[Span]) -> str:
-    pieces, reached = [], 0
+    pieces: list[str] = []
+    reached = 0
     for span in spans:
         pieces += text[reached : span.start], span.kind
         reached = span.end
