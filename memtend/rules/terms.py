@@ -11,8 +11,17 @@ from enum import Enum, auto
 from functools import lru_cache
 from itertools import pairwise
 
-from memtend.rules.quantities import UNIT_MARK, respell_numbers
-from memtend.rules.vocabulary import CLASSES, IRREGULAR, KNOWN, ROLES, SYNONYMS, stem
+from memtend.rules.quantities import UNIT_MARK
+from memtend.rules.tokens import PLACEHOLDER, is_foreign, shows_english, split_words
+from memtend.rules.vocabulary import (
+    CLASSES,
+    IRREGULAR,
+    KNOWN,
+    ROLES,
+    SYNONYMS,
+    TRANSLATIONS,
+    stem,
+)
 
 
 class Kind(Enum):
@@ -49,6 +58,7 @@ class Statement:
     numbers: tuple[str, ...]
     negated: frozenset[str]
     speaker: str  # as in "Ana: I moved."
+    foreign: bool  # a terse text may be neither foreign nor plainly English
     english: bool
     past: bool
     dated: bool
@@ -57,40 +67,9 @@ class Statement:
 
 CONTENT = (Kind.WORD, Kind.NAME, Kind.NUMBER)
 
-_PLACEHOLDER = re.compile(r"\[[A-Z][A-Z_]*(?:_\d+)?\]")
 _SPEAKER = re.compile(r"([^\W\d][\w.-]*(?: [A-Z][\w.-]*)?)(?: \([^)]*\))?: ")
 _DATE = re.compile(r"\b\d{4}-\d\d\b")
-_TOKEN = re.compile(
-    rf"""{_PLACEHOLDER.pattern}
-    | 's\b
-    | \d+(?:[-:/,]\d+)+(?![\w.]\w)
-    | (?:(?<!\w)(?:--?|[~.]*/|\.))? \w+ (?:[./:@={UNIT_MARK}]+\w+ | -\d\w*)* [+#]*
-    | [^\s"'`“”‘]""",
-    re.X,
-)
-_CONTRACTIONS = {
-    r"\bcan't\b|\bcannot\b": "not",
-    r"\bwon't\b": "will not",
-    r"n't\b": " not",
-    r"'m\b": " am",
-    r"'re\b": " are",
-    r"'ve\b": " have",
-    r"'ll\b": " will",
-    r"'d\b": " would",
-    r"\b(it|he|she|that|there)'s\b": r"\1 is",
-    r"\b(?:gets?|getting)(?= \w+(?:ed|ilt)\b)": "is",
-    r"\b(?:go|goes)(?= \w+ing\b)": "",
-    r"\b(prefers? (?!to )\S+(?: \S+)?) to (?!be\b)": r"\1 instead ",
-    r"\b(prefers?(?: \S+){1,4}) over ": r"\1 instead ",
-    r"^(?:the|this|our) (?:project|repo|repository|codebase) (?=uses|requires|runs|has|is)": "we ",
-    r"\bv(?=\d)": "version ",
-    r"(?<=s)'(?= )": "'s",
-    r"\b(\w+)-free\b": r"without \1",
-    r"(?<!is )(?<!are )(?<!be )\bused to\b": "formerly",
-    r"(?<=[^\W\d])-(?=[^\W\d])|(?<=\d)-(?=[a-z]{3})": " ",
-}
-_REWRITES = [(re.compile(old, re.I), new) for old, new in _CONTRACTIONS.items()]
-_PUNCTUATION = frozenset(",;:.!()—–-")
+_PUNCTUATION = frozenset(",;:.!()—–-。，、；！")
 _KINDS = {
     key: kind
     for kind, roles in {
@@ -112,16 +91,14 @@ _LONGEST_PHRASE = max(map(len, SYNONYMS))
 @lru_cache(maxsize=32_768)
 def read(text: str) -> Statement:
     text = unicodedata.normalize("NFC", text).replace("’", "'").strip()
-    plain = respell_numbers(text)
-    for pattern, replacement in _REWRITES:
-        plain = pattern.sub(replacement, plain)
-    words = _TOKEN.findall(plain)
-    terms = list(_terms(words))
+    words = split_words(text)
+    foreign = is_foreign(words)
+    terms = list(_terms(words, TRANSLATIONS if foreign else {}))
     _mark_redundant(terms)
     _mark_links(terms)
     _mark_past(terms)
     for clause in clauses(terms):
-        _mark_negation(clause)
+        _mark_negation(clause, foreign=foreign)
     content: dict[str, Term] = {}
     for term in terms:
         if term.kind in CONTENT:
@@ -134,24 +111,26 @@ def read(text: str) -> Statement:
         numbers=tuple(term.key for term in terms if term.kind is Kind.NUMBER),
         negated=frozenset(term.key for term in terms if term.negated and term.kind in CONTENT),
         speaker=speaker[1] if speaker else "",
-        english=_is_english(words),
+        foreign=foreign,
+        english=any(map(shows_english, words)),
         past=any(term.past for term in terms),
         dated=bool(_DATE.search(text)),
-        redacted=bool(_PLACEHOLDER.search(text)),
+        redacted=bool(PLACEHOLDER.search(text)),
     )
 
 
-def _terms(words: list[str]) -> Iterator[Term]:
+def _terms(words: list[str], translations: dict[str, tuple[str, ...]]) -> Iterator[Term]:
     stems = [stem(word.lower()) for word in words]
     at = 0
     while at < len(words):
         opens = at == 0 or words[at - 1] in ".:!?"
-        length, keys = _synonym(stems, at)
+        translated = translations.get(words[at].lower())
+        length, keys = (1, translated) if translated else _synonym(stems, at)
         word = " ".join(words[at : at + length])
         # "Plan A", "the US" and "ask Will" are names, however common their letters.
         shouted = word.isupper() and len(word) > 2 and keys[0] in _KINDS
         proper = word[0].isupper() and not opens and word != "I" and not shouted
-        if proper and length == 1 and keys[0] in _KINDS and word != "User":
+        if proper and length == 1 and not translated and keys[0] in _KINDS and word != "User":
             yield Term(f"{word.lower()} (name)", word, Kind.NAME)
         elif proper and keys == (stems[at],) and keys[0] not in _KINDS:
             yield Term(keys[0], word, Kind.WORD if keys[0] in _CALENDAR else Kind.NAME)
@@ -190,6 +169,8 @@ def _mark_redundant(terms: list[Term]) -> None:
             is_measured and term.key in ROLES["dimension"]
         ):
             term.kind = Kind.LIGHT
+        elif term.word in ("user", "users", "team", "teams") and before.kind in CONTENT:
+            term.kind = Kind.WORD  # "the data team" is not "we"
 
 
 def _mark_links(terms: list[Term]) -> None:
@@ -201,6 +182,13 @@ def _mark_links(terms: list[Term]) -> None:
             link = ""
         else:
             term.link = link
+
+
+def same_speaker(a: Statement, b: Statement) -> bool:
+    """A label before a colon, if only one has it, must be a word of the other."""
+    if a.speaker and b.speaker:
+        return a.speaker == b.speaker
+    return all(stem(word) in a.keys & b.keys for word in (a.speaker + b.speaker).lower().split())
 
 
 def is_participle(term: Term) -> bool:
@@ -248,20 +236,17 @@ def clauses(terms: Sequence[Term]) -> Iterator[list[Term]]:
     yield clause
 
 
-def _mark_negation(clause: list[Term]) -> None:
+def _mark_negation(clause: list[Term], *, foreign: bool) -> None:
     """A negator denies the rest of its clause, and "is forbidden" the whole of it."""
     negators = [term.key for term in clause if term.kind is Kind.NEGATOR]
     if negators == ["not", "without"]:
         return  # "never merge without a review" denies neither the merge nor the review
     negated = "forbidden" in negators
+    if foreign and "not" in negators:  # word order varies, and two negators may make one
+        for term in clause:
+            term.negated = True
+        return
     for term in clause:
         if term.kind is Kind.NEGATOR and term.key != "forbidden":
             negated = not negated
         term.negated = negated
-
-
-def _is_english(words: list[str]) -> bool:
-    lower = [word for word in words if word.isalpha() and not word[0].isupper()]
-    if not all(map(str.isascii, lower)) or any(word in ROLES["foreign"] for word in lower):
-        return False
-    return any(len(word) > 1 and stem(word.lower()) in KNOWN for word in words)

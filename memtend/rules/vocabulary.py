@@ -32,7 +32,13 @@ def are_opposites(a: str, b: str) -> bool:
     short, long = sorted((a, b), key=len)
     if long == f"{short}less":
         return True
-    return len(short) > 3 and long.endswith(short) and long[: -len(short)] in _DENYING_PREFIXES
+    if not long.startswith(_DENYING_PREFIXES):
+        return False
+    # On short stems most of these prefixes are chance: import and port, design and sign.
+    prefixes = _DENYING_PREFIXES if len(short) > 5 else ("un", "non", "dis")
+    # The stemmer keeps the "e" of "safe" and drops that of "unsafe".
+    forms = (short, short.removesuffix("e"))
+    return len(short) > 3 and any(long == prefix + form for prefix in prefixes for form in forms)
 
 
 def _lines(name: str, separator: str) -> Iterator[tuple[str, list[str]]]:
@@ -49,6 +55,10 @@ def _stems(phrase: str) -> tuple[str, ...]:
 
 _UNSTEMMED = frozenset(word for _, words in _lines("unstemmed", ": ") for word in words)
 IRREGULAR = {form: verb for verb, forms in _lines("irregular", ": ") for form in forms}
+FOREIGN = frozenset(word for _, words in _lines("foreign", ": ") for word in words)
+TRANSLATIONS = {
+    word: _stems(english) for english, words in _lines("translations", ": ") for word in words
+}
 SYNONYMS = {
     _stems(variant): _stems(canonical)
     for canonical, variants in _lines("synonyms", ": ")
@@ -65,7 +75,7 @@ _OPPOSITES = frozenset(
 )
 KNOWN = frozenset(
     {word for variant, canonical in SYNONYMS.items() for word in variant + canonical}
-    | {word for role, words in ROLES.items() if role != "foreign" for word in words}
+    | {word for words in ROLES.values() for word in words}
     | {word for pair in _OPPOSITES for word in pair}
     | set(IRREGULAR.values())
 )

@@ -1,20 +1,19 @@
 """Guards on wording. They judge either engine's verdicts, so a true paraphrase passes them."""
 
 from collections.abc import Sequence
-from itertools import combinations
 
 from memtend.rules.quantities import UNIT_MARK
 from memtend.rules.terms import (
+    CONTENT,
     Kind,
     Statement,
     Term,
     clauses,
     is_participle,
-    is_passive,
-    passive_verb,
     read,
 )
 from memtend.rules.vocabulary import CLASSES, ROLES, are_opposites
+from memtend.rules.who_does_what import roles_differ
 
 NUMBER = "they differ in a number"
 NEGATION = "they differ in a negation"
@@ -24,7 +23,6 @@ OPPOSITE = "they use words of opposite meaning"
 
 # A rewrite may find new words for this share of what it says.
 _MAX_NEW_WORDS = 0.5
-_DIRECTED = frozenset({"from", "to", "over", "than", "befor", "after", "instead"})
 
 
 def clash(a: str, b: str) -> str | None:
@@ -49,9 +47,7 @@ def invents(text: str, sources: Sequence[str]) -> bool:
         for term in new.content.values()
         if term.key not in known and term.word.lower() not in spelt
     ]
-    if not new.english:
-        added = [term for term in added if not _is_recombined(term, sources)]
-    if any(_is_specific(term, new) for term in added):
+    if any(_is_specific(term, new) or _is_actor(term, new) for term in added):
         return True
     if len(added) > max(1, _MAX_NEW_WORDS * len(new.content)) or len(added) == len(new.content) > 0:
         return True
@@ -68,7 +64,8 @@ def negation_differs(a: Statement, b: Statement) -> bool:
     if not (a.negated or b.negated):
         return _bare_denial(a, b) or _bare_denial(b, a)
     if a.negated & b.negated:
-        return a.content.keys() == b.content.keys() and _negators(a) != _negators(b)
+        is_recounted = _negators(a) != _negators(b) and not a.foreign
+        return is_recounted and a.content.keys() == b.content.keys()
     if _is_plain_denial(a) and _is_plain_denial(b):
         return False
     return _denies(a, b) or _denies(b, a)
@@ -76,6 +73,8 @@ def negation_differs(a: Statement, b: Statement) -> bool:
 
 def opposites(a: Statement, b: Statement) -> list[tuple[str, str]]:
     only_a, only_b = a.keys - b.keys, b.keys - a.keys
+    if _is_converse(a, b) or _is_converse(b, a):
+        only_a -= {"befor", "after"}
     return sorted(
         (one, other)
         for one in only_a
@@ -92,63 +91,6 @@ def alternatives(a: Statement, b: Statement) -> dict[str, frozenset[str]]:
         for name, values in CLASSES.items()
         if not values.isdisjoint(only_a) and not values.isdisjoint(only_b)
     }
-
-
-def roles_differ(a: Statement, b: Statement) -> bool:
-    """Two things have changed places: "Ana reviews Bo" and "Bo reviews Ana"."""
-    shared = [key for key in a.content if key in b.content]
-    if len(shared) < 2:
-        return False
-    row_a, row_b = _row(a, b), _row(b, a)
-    if row_a == row_b:
-        return passive_verb(a) != passive_verb(b) and _only_voice_differs(a, b)
-    places_a, places_b = _places(row_a), _places(row_b)
-    moved = [key for key in shared if places_a[key] != places_b[key]]
-    for x, y in combinations(moved, 2):
-        links = a.content[x].link, a.content[y].link
-        is_directed = links[0] != links[1] and set(links) <= _DIRECTED
-        if is_directed and links == (b.content[y].link, b.content[x].link):
-            return True
-    same_voice = all(is_passive(a, key) == is_passive(b, key) for key in shared)
-    return same_voice and _exchanged(row_a, row_b)
-
-
-def _exchanged(row_a: list[str], row_b: list[str]) -> bool:
-    """Whether one row is the other with two runs of terms exchanged around a fixed middle."""
-    if sorted(row_a) != sorted(row_b):
-        return False
-    differing = [at for at, (x, y) in enumerate(zip(row_a, row_b, strict=True)) if x != y]
-    first, last = differing[0], differing[-1] + 1
-    one, other = row_a[first:last], row_b[first:last]
-    for head in range(1, min(len(one) - 1, 6)):
-        for tail in range(1, min(len(one) - head, 6)):
-            middle = one[head:-tail]
-            if other != one[-tail:] + middle + one[:head]:
-                continue
-            is_whole = first == 0 and last == len(row_a)
-            is_list = middle in (["and"], ["or"], [","], [";"])
-            return not is_list and not (middle == ["is"] and is_whole)
-    return False
-
-
-def _row(statement: Statement, other: Statement) -> list[str]:
-    """The terms that both have, in this one's order."""
-    return [
-        term.key
-        for term in statement.terms
-        if term.key in other.keys and term.kind is not Kind.FILLER and term.key not in ".!"
-    ]
-
-
-def _places(row: list[str]) -> dict[str, int]:
-    return {key: at for at, key in reversed(list(enumerate(row)))}
-
-
-def _only_voice_differs(a: Statement, b: Statement) -> bool:
-    verb = passive_verb(a) or passive_verb(b)
-    active = b if passive_verb(a) else a
-    term = active.content.get(verb)
-    return term is not None and (term.past or not is_participle(term))
 
 
 def _reverses(new: Statement, olds: Sequence[Statement]) -> bool:
@@ -183,6 +125,13 @@ def _disagreement(a: Statement, b: Statement) -> str | None:
     if flipped != opposed and not (opposed and bool(a.negated) != bool(b.negated)):
         return NEGATION if flipped else OPPOSITE
     return ROLE if roles_differ(a, b) else None
+
+
+def _is_converse(a: Statement, b: Statement) -> bool:
+    """ "Test before deploying" and "deploy after testing"."""
+    later = {key for key, term in a.content.items() if term.link == "befor"} & b.content.keys()
+    earlier = {key for key, term in b.content.items() if term.link == "after"} & a.content.keys()
+    return bool(later) and bool(earlier) and later.isdisjoint(earlier)
 
 
 def _has_own_number(a: Statement, b: Statement) -> bool:
@@ -241,13 +190,15 @@ def _in_place_of_a_name(opening: Term, a: Statement, b: Statement) -> bool:
     return len(b.content.keys() - rest) == 1 and all(key in b.content for key in rest)
 
 
+def _is_actor(term: Term, statement: Statement) -> bool:
+    """An unknown opening word with a verb straight after it, as in "Tariq said"."""
+    opening, *rest = statement.terms[:2]
+    return (term is opening and term.kind is Kind.NAME) and any(
+        is_participle(verb) or verb.word.endswith("s") for verb in rest
+    )
+
+
 def _is_specific(term: Term, statement: Statement) -> bool:
     if term.kind is Kind.NAME:
         return term is not statement.terms[0] or not term.word.isalpha() or bool(statement.speaker)
     return term.kind is Kind.NUMBER or term.key in CLASSES["weekday"] | CLASSES["month"]
-
-
-def _is_recombined(term: Term, sources: Sequence[str]) -> bool:
-    """Scripts without spaces make one term of a whole clause, so compare their characters."""
-    letters = set(term.word)
-    return not term.word.isascii() and len(letters - set("".join(sources))) <= len(letters) / 4

@@ -7,7 +7,7 @@ from enum import StrEnum
 from memtend.engines.local.contradiction import contradiction, could_conflict
 from memtend.engines.local.inference import Inference, infer
 from memtend.engines.local.paraphrase import could_restate, restates
-from memtend.rules.terms import Statement, read
+from memtend.rules.terms import Statement, read, same_speaker
 from memtend.rules.wording import clash
 
 # The inference model must be this sure: in both directions to merge, on average for a conflict.
@@ -46,7 +46,7 @@ def compare(pairs: Sequence[Pair], *, local_models: bool) -> list[Comparison]:
     found = [_by_rules(pair) for pair in pairs]
     if not local_models:
         return found
-    unsettled = [at for at, pair in enumerate(pairs) if found[at] is _DISTINCT and _is_open(pair)]
+    unsettled = [at for at, pair in enumerate(pairs) if _is_open(pair, found[at])]
     forward = dict(
         zip(unsettled, infer([(pairs[at].a, pairs[at].b) for at in unsettled]), strict=True)
     )
@@ -58,7 +58,7 @@ def compare(pairs: Sequence[Pair], *, local_models: bool) -> list[Comparison]:
     ]
     backward = infer([(pairs[at].b, pairs[at].a) for at in promising])
     for at, second in zip(promising, backward, strict=True):
-        found[at] = _by_inference(pairs[at], forward[at], second)
+        found[at] = _by_inference(pairs[at], forward[at], second) or found[at]
     return found
 
 
@@ -75,7 +75,7 @@ def same_intent(pair: Pair) -> bool:
 
 
 def _by_rules(pair: Pair) -> Comparison:
-    if pair.a.split() == pair.b.split():
+    if pair.a.rstrip(".。 \n").split() == pair.b.rstrip(".。 \n").split():
         return Comparison(Relation.SAME, "They are the same text.")
     a, b = read(pair.a), read(pair.b)
     if _is_mergeable(a, b) and restates(a, b) and not clash(pair.a, pair.b):
@@ -85,9 +85,11 @@ def _by_rules(pair: Pair) -> Comparison:
     return _DISTINCT
 
 
-def _is_open(pair: Pair) -> bool:
+def _is_open(pair: Pair, ruled: Comparison) -> bool:
+    if ruled.relation is Relation.SAME:
+        return False
     a, b = read(pair.a), read(pair.b)
-    return _may_merge(pair) or could_conflict(a, b, pair.similarity)
+    return _may_merge(pair) or (ruled is _DISTINCT and could_conflict(a, b, pair.similarity))
 
 
 def _may_merge(pair: Pair) -> bool:
@@ -95,7 +97,7 @@ def _may_merge(pair: Pair) -> bool:
     return _is_mergeable(a, b) and could_restate(a, b) and not clash(pair.a, pair.b)
 
 
-def _by_inference(pair: Pair, forward: Inference, backward: Inference) -> Comparison:
+def _by_inference(pair: Pair, forward: Inference, backward: Inference) -> Comparison | None:
     a, b = read(pair.a), read(pair.b)
     if min(forward.entails, backward.entails) >= _ENTAILS and _may_merge(pair):
         reason = "The inference model finds that each follows from the other."
@@ -104,12 +106,13 @@ def _by_inference(pair: Pair, forward: Inference, backward: Inference) -> Compar
         a, b, pair.similarity
     ):
         return Comparison(Relation.CONFLICT, "The inference model finds a contradiction.")
-    return _DISTINCT
+    return None
 
 
 def _is_mergeable(a: Statement, b: Statement) -> bool:
     """The rules and the model know English only, and a placeholder may stand for anyone."""
-    return a.english and b.english and a.speaker == b.speaker and not (a.redacted or b.redacted)
+    is_english = (a.english or b.english) and not (a.foreign or b.foreign)
+    return is_english and same_speaker(a, b) and not (a.redacted or b.redacted)
 
 
 def _is_more_specific(b: Statement, a: Statement) -> bool:

@@ -49,7 +49,7 @@ def load() -> Any:
         ) from error
     try:
         return pipeline("text-classification", model=MODEL, device="cpu")
-    except OSError as error:
+    except (OSError, ValueError) as error:
         raise MemtendError(
             f"The inference model {MODEL} could not be loaded. It is downloaded on first use: "
             "check the connection to the Hugging Face Hub, or switch local_models off."
