@@ -89,7 +89,15 @@ def _is_open(pair: Pair, ruled: Comparison) -> bool:
     if ruled.relation is Relation.SAME:
         return False
     a, b = read(pair.a), read(pair.b)
+    if len(a.content.keys() ^ b.content.keys()) > _unlike_words_allowed(a, b):
+        return False
     return _may_merge(pair) or (ruled is _DISTINCT and could_conflict(a, b, pair.similarity))
+
+
+def _unlike_words_allowed(a: Statement, b: Statement) -> int:
+    """Texts that share little are neither, and a speaker's name is not something shared."""
+    shared = len(a.content.keys() & b.content.keys())
+    return 2 * shared - 1 if a.speaker else 2 * shared + 7
 
 
 def _may_merge(pair: Pair) -> bool:

@@ -46,7 +46,7 @@ def could_restate(a: Statement, b: Statement) -> bool:
         return False
     twins = [(term, b.content[key]) for key, term in a.content.items() if key in b.content]
     if a.content.keys() == b.content.keys() and scaffolding(a) == scaffolding(b):
-        same_words = all(one.word.split()[0] == other.word.split()[0] for one, other in twins)
+        same_words = all(_first_word(one) == _first_word(other) for one, other in twins)
         if same_words and (is_shuffled(a, b) or not all(starmap(_same_link, twins))):
             return False
     if not _small_words_agree(a, b):
@@ -60,6 +60,10 @@ def could_restate(a: Statement, b: Statement) -> bool:
         and _names_recur(a, b)
         and _names_recur(b, a)
     )
+
+
+def _first_word(term: Term) -> str:
+    return term.word.lower().partition(" ")[0]
 
 
 def _small_words_agree(a: Statement, b: Statement) -> bool:
