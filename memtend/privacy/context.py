@@ -69,6 +69,15 @@ def speaks(passage: Passage, first: int, last: int) -> bool:
     return passage.gaps[last + 1] == ": " and (first == 0 or "\n" in passage.gaps[first])
 
 
+def could_act(passage: Passage, index: int) -> bool:
+    """Whether it stands alone as a subject, an owner or an object, and does not describe a noun."""
+    after = word_after(passage, index)
+    if owns(passage, index) or after in cues("auxiliary"):
+        return True
+    led = word_before(passage, index) in cues("before a person or a tool")
+    return led and (not after or after in cues("grammar") or after in cues("time"))
+
+
 def owns(passage: Passage, last: int) -> bool:
     return passage.gaps[last + 1] in APOSTROPHES and passage.word(last + 1) == "s"
 

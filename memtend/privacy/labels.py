@@ -10,7 +10,7 @@ from memtend.privacy.stated_names import stated_name
 
 _LABEL_WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\x00-\x7f]")
 _LINK = re.compile(
-    r"""(?:\\?["'*`]){0,2}+(?:\ (?:number|no\.?|for(?:\ [\w.-]{1,30}){1,4}?(?=\ is|:)))?
+    r"""(?:\\?["'*`](?!s\ )){0,2}+(?:\ (?:number|no\.?|for(?:\ [\w.-]{1,30}){1,4}?(?=\ is|:)))?
         (?: \ ?(?P<sign>=>|:=|[:=：是为])(?!=)
           | ,?\ (?P<verb>is\ now|is|was|to|should\ be|would\ be)\b:? | (?P<short>['’]s)\b | (?=\ ) )
         \*{0,2}+[ \t]{0,8}+(?P<quote>\\?["'`“]|)""",
@@ -28,6 +28,8 @@ PHONE = re.compile(r"(\+?\(?\d[\d ().-]{5,20}\d)")
 POSTCODE = re.compile(r"(\d{4,6}(?:-\d{3,4})?|[A-Z]\d[A-Z] ?\d[A-Z]\d)\b")
 HANDLE = re.compile(r"[@#]?(\w(?:[\w.-]{0,62}\w)?)(?![\w(\[@])", re.ASCII)
 _BARE_SECRET = re.compile(r"[!#-&(-+\--:<-_a-~]{1,512}+")
+# A bare "key" is usually a table's or a cache's, so its value must look the part.
+_LONG_KEY = re.compile(r"(?: is | ?[:=] ?)[\"']?((?=[A-Za-z]{0,20}\d)[A-Za-z\d]{20,512}+)(?![-/_])")
 _PAIRED = re.compile(r" ?[/:] ?([^\s\0]{1,64}(?<![.,]))")  # login: name / password
 _QUOTED = re.compile(r"[^\"'`”\n\0]{1,512}?(?=\\?[\"'`”])")
 # What stands where a secret would, and only points to one.
@@ -83,6 +85,9 @@ def labelled(passage: Passage) -> Iterator[Span]:
             date = DATE.search(passage.text, end, end + 50)
             if date and not re.search(r"[.?!\n\0]", passage.text[end : date.start()]):
                 yield Span(*date.span(), kind)
+        elif not kind and passage.lower[index] == "key":
+            if key := _LONG_KEY.match(passage.text, end):
+                yield Span(*key.span(1), Kind.SECRET)
         elif (kind or passage.lower[index] == "name") and (link := _LINK.match(passage.text, end)):
             yield from _value(passage, index, kind, link)
 
@@ -114,6 +119,7 @@ def _value(passage: Passage, label: int, kind: Kind | None, link: re.Match[str])
             yield from _name(passage, label, first, kind, link)
     elif kind is Kind.USER:
         value = HANDLE.match(text, start)
+        linked = linked or passage.lower[label] in cues("introduces without a verb")
         if value and is_handle(value[1], firm=linked and link["verb"] != "to"):
             # In `user_id = row.uid`, the value is a variable.
             assigned = link["sign"] == "=" and not link["quote"] and not re.search(r"\d", value[1])

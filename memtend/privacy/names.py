@@ -6,12 +6,16 @@ from collections.abc import Iterator
 from memtend.privacy import context
 from memtend.privacy.lexicon import NAMELIKE, Sense, cues, lexicon
 from memtend.privacy.passage import Kind, Passage, Span
+from memtend.privacy.spelling import name_likeness
 from memtend.privacy.stated_names import MAX_WORDS, after_title, is_initial, is_joined
 
 _INNER_CAPITAL = re.compile(r"(?:Ma?c|De|Di|Le|La|Van)[A-Z][a-z]+")
 _IN_CHINESE = re.compile(
     r"(?:我叫|我的名字[是叫]|姓名[:：] ?)([\u4e00-\u9fff]{2,4})(?![\u4e00-\u9fff])"
 )
+# How name-like an unknown word's spelling must be, where a person or a product could stand.
+_LIKELY_WITH_A_CAPITAL = 0.3
+_LIKELY_IN_LOWER_CASE = 0.8
 _LISTED = (Sense.GIVEN, Sense.FAMILY)
 
 
@@ -34,6 +38,10 @@ def names(passage: Passage) -> Iterator[Span]:
             if (last := _in_lower_case(passage, index)) is not None:
                 reached = last
                 yield Span(passage.start(index), passage.end(last), Kind.PERSON)
+        elif word.isupper():
+            if _in_capitals(passage, index):
+                reached = index + 1
+                yield Span(passage.start(index), passage.end(reached), Kind.PERSON)
         elif _is_capitalised(word):
             first, reached = _run(passage, index)
             if _is_person(passage, first, reached):
@@ -42,6 +50,14 @@ def names(passage: Passage) -> Iterator[Span]:
 
 def _is_capitalised(word: str) -> bool:
     return word.istitle() or bool(_INNER_CAPITAL.fullmatch(word))
+
+
+def _in_capitals(passage: Passage, index: int) -> bool:
+    """MARIA KOWALSKI, as on a ticket. Shorter words in capitals are abbreviations."""
+    given, surname = passage.lower[index], context.word_after(passage, index)
+    if min(len(given), len(surname)) < 4 or not passage.words[index + 1].isupper():
+        return False
+    return lexicon().sense(given) is Sense.GIVEN and lexicon().sense(surname) in NAMELIKE
 
 
 def _run(passage: Passage, index: int) -> tuple[int, int]:
@@ -79,7 +95,7 @@ def _leads_name(passage: Passage, index: int) -> bool:
     """An initial, or a given name that is also an ordinary word: "J. Okafor", "Will Okafor"."""
     word, words = passage.lower[index], lexicon()
     if is_initial(passage, index):
-        return passage.gaps[index + 1] != " " or word != "a"
+        return "." in passage.gaps[index + 1] or (passage.gaps[index + 1] == " " and word != "a")
     if not passage.words[index].istitle() or word in cues("before a person"):
         return False
     surname = words.sense(passage.lower[index + 1]) in (Sense.FAMILY, Sense.RARE)
@@ -146,6 +162,8 @@ def _is_lone_name(passage: Passage, index: int) -> bool:
         return len(word) > 2
     if sense is Sense.PROPER:
         return False
+    if sense is Sense.RARE and _is_likely(passage, index, _LIKELY_WITH_A_CAPITAL):
+        return True
     if _is_among_names(passage, index):
         return True
     if sense is Sense.WORD_OR_NAME:
@@ -154,9 +172,15 @@ def _is_lone_name(passage: Passage, index: int) -> bool:
         heading = (after and passage.words[index + 1].istitle() and after != "i") or (
             before and passage.words[index - 1].istitle() and before not in cues("grammar")
         )
-        acts = after in ("is", "was", "has", "had", "will", "can") or context.owns(passage, index)
+        acts = after in cues("auxiliary") or context.owns(passage, index)
         return acts or context.speaks(passage, index, index) or bool(before and not heading)
     return sense is Sense.FAMILY
+
+
+def _is_likely(passage: Passage, index: int, threshold: float) -> bool:
+    word = passage.lower[index]
+    placed = context.could_act(passage, index) or context.is_hinted(passage, index, index)
+    return placed and len(word) > 3 and name_likeness(word) > threshold
 
 
 def _is_among_names(passage: Passage, index: int) -> bool:
@@ -189,6 +213,7 @@ def _in_lower_case(passage: Passage, index: int) -> int | None:
         found = (
             (in_prose and distinct and before not in cues("before a place or a tool"))
             or last > index
+            or _is_likely(passage, index, _LIKELY_IN_LOWER_CASE)
             or context.is_cued(passage, index, last)
             or context.is_hinted(passage, index, last)
         )
@@ -196,7 +221,8 @@ def _in_lower_case(passage: Passage, index: int) -> int | None:
         initial = last > index + 1 and len(passage.words[index + 1]) == 1
         inflected = sense is Sense.RARE and word.endswith(("ing", "ed", "able"))
         signs = surname is Sense.FAMILY or initial or context.is_cued(passage, index, last)
-        found = signs and len(word) > 3 and not inflected
+        likely = sense is not Sense.PROPER and _is_likely(passage, index, _LIKELY_IN_LOWER_CASE)
+        found = (signs or likely) and len(word) > 3 and not inflected
     return last if found and not context.is_foreign(passage, index, last) else None
 
 

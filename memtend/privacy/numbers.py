@@ -49,7 +49,7 @@ _PHONE_FORM = re.compile(
     r"""(?:(?:00)?1[ .-])?(?:\(\d{3}\)[ -]?\d{3}[ .-]?|\d{3}[.-]\d{3}[.-]|[2-9]\d\d\ \d{3}[ -])\d{4}
       | \(\d{2,5}\)[ -]?\d{3,5}[ -]?\d{3,4}
       | (?=(?:\D?\d){9,14}$)0\d{1,4}(?:[ .-]\d{2,8}){1,5}
-      | 07\d{9} | 1[3-9]\d[ -]\d{4}[ -]\d{4}""",
+      | [2-9]\d\d-0\d{3} | 07\d{9} | 1[3-9]\d[ -]\d{4}[ -]\d{4}""",
     re.VERBOSE,
 )
 _NOT_A_PHONE = re.compile(
@@ -141,6 +141,8 @@ def _is_phone(passage: Passage, start: int, end: int) -> bool:
     before = passage.text[max(start - 2, 0) : start]
     if before[-1:] in ("-", "_", "#", "$", "/") and before[:1].isalnum():
         return False  # the end of a ticket number, a path or a UUID
+    if passage.word(passage.index(start) - 1) in ("order", "invoice", "ticket", "tracking"):
+        return False
     if _PHONE_FORM.fullmatch(value) or (_CHINESE_MOBILE.fullmatch(value) and not before.isascii()):
         return True
     return passage.near(start, end, cues("phone")) and passage.text[start - 1 : start] != "#"
