@@ -75,6 +75,7 @@ def could_act(passage: Passage, index: int) -> bool:
     if owns(passage, index) or after in cues("auxiliary"):
         return True
     led = word_before(passage, index) in cues("before a person or a tool")
+    led = led and passage.word(index - 2) not in cues("done with a tool")
     return led and (not after or after in cues("grammar") or after in cues("time"))
 
 

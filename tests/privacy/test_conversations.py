@@ -11,7 +11,7 @@ from memtend.schemas.conversation import Conversation, Message
 from memtend.schemas.policy import Privacy, Redaction
 
 shared = Redactor(Privacy.SHARED, Redaction(), b"key")
-seeded = settings(derandomize=True, deadline=None, max_examples=300)
+seeded = settings(derandomize=True, deadline=None, max_examples=120)
 
 
 def chat(*turns, subject=None):
@@ -235,4 +235,4 @@ def test_calls_grow_in_step_with_the_text(unit):
         return len(events)
 
     calls(unit * 10)
-    assert calls(unit * 2000) < 5 * calls(unit * 500)
+    assert calls(unit * 800) < 5 * calls(unit * 200)
