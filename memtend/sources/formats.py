@@ -27,7 +27,7 @@ from memtend.sources import (
 from memtend.sources.columns import holds_messages
 from memtend.sources.delimited import delimited_records, find_header
 from memtend.sources.files import Document
-from memtend.sources.json_records import json_records, looks_like_json
+from memtend.sources.json_records import follows_other_text, json_records, looks_like_json
 from memtend.sources.source import BrokenRecordError, Format, Record, Source
 from memtend.sources.values import as_object
 
@@ -47,6 +47,7 @@ _ENVELOPES = ("results", "memories", "conversations", "data", "items", "records"
 _OUR_KEYS = re.compile(r'"(messages|mapping|chat_messages|conversations|resourceSpans|memory)"\s*:')
 _MARKDOWN_NAME = re.compile(r"\.(md|mdc|markdown)(\.gz|\.zst)?$", re.IGNORECASE)
 _MARKDOWN_LINE = re.compile(r"^(#{1,6} |[-*+] |---\s*$)", re.MULTILINE)
+_TEXT_ABOVE_JSON = "has other text above its JSON, such as a comment. Remove that text."
 
 
 class UnrelatedError(Exception):
@@ -62,6 +63,8 @@ def read_conversations(document: Document, source: Source, named: bool) -> Itera
         rows = columnar.parquet_records(document)
     elif columnar.is_duckdb(document):
         rows = columnar.duckdb_records(document, options, named=named)
+    elif not is_table and follows_other_text(head):
+        raise UnrelatedError(_TEXT_ABOVE_JSON)
     elif not is_table and looks_like_json(head):
         return _read_json(document, head, source, CONVERSATIONS, named)
     elif header and (is_table or (named and not _is_binary(document))):
@@ -94,6 +97,8 @@ def read_memories(document: Document, source: Source, named: bool) -> Iterator[M
         if len(text) > limits.MAX_RECORD_CHARS:
             raise BrokenRecordError(limits.record_too_large())
         return read_markdown(text, source, document.path)
+    if follows_other_text(head):
+        raise UnrelatedError(_TEXT_ABOVE_JSON)
     if not looks_like_json(head):
         raise UnrelatedError
     return _read_json(document, head, source, MEMORIES, named)
@@ -103,7 +108,7 @@ def _head(document: Document, source: Source) -> str:
     """Enough to see the shape even in the wrong encoding, which then gets its own message."""
     encoding = source.options.encoding
     text = codecs.getincrementaldecoder(encoding)("replace").decode(document.head)
-    return text.replace("\0", "").lstrip("\ufeff\ufffd")
+    return re.sub(r"\r\n?", "\n", text.replace("\0", "")).lstrip("\ufeff\ufffd")
 
 
 def _is_wide(document: Document) -> bool:
@@ -148,7 +153,7 @@ def _opened(records: Iterator[Record], source: Source) -> Iterator[Record]:
         if (
             not key
             or _shape([record], [*CONVERSATIONS, *MEMORIES], source)
-            or not _shape(entries, [*CONVERSATIONS, *MEMORIES], source)
+            or (entries and not _shape(entries, [*CONVERSATIONS, *MEMORIES], source))
         ):
             yield record
             continue
@@ -186,7 +191,7 @@ def _read_records(
         seen.append(record)
         if found := _shape([record], formats, source):
             return found.read(chain(seen, records), source)
-    if seen and (named or ours) and all(record.problem for record in seen):
+    if (named or ours) and all(record.problem for record in seen):
         for record in seen:
             source.skip(record.position, record.problem or "")
         return iter(())

@@ -18,11 +18,16 @@ _TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[\]{},]', re.DOTALL)
 _LIST = re.compile(r'\s*\[\s*(?:[{\["\]]|null|-?\d+\s*[,\]]|\Z)')
 # An object whose first line leaves it open, unless the next line starts a record of its own.
 _SPREAD_OBJECT = re.compile(r'\s*\{(?:(?:.*[\[{])?[ \t\r]*\n|.*[,:][ \t\r]*\n\s*["\[])')
+_BELOW_TEXT = re.compile(r"\s*+(?:[^\s\[{].*+\s*+){1,5}[\[{][ \t]*\n")
 _OBJECT_LINE = re.compile(r'\A\s*\{|^\{\s*"', re.MULTILINE)
 
 
 def looks_like_json(head: str) -> bool:
     return bool(_LIST.match(head) or _OBJECT_LINE.search(head))
+
+
+def follows_other_text(head: str) -> bool:
+    return bool(_BELOW_TEXT.match(head))
 
 
 def json_records(document: Document, head: str, encoding: str) -> Iterator[Record]:

@@ -17,6 +17,8 @@ from memtend.sources.values import as_object, clean
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(\w[\w -]*:.*?\n)(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.S)
 _FRONT_LINE = re.compile(r"^[ \t]*(\w+):[ \t]*(\S.*)$", re.MULTILINE)
 _MARKER = re.compile(r"\A\s*(?:[-*+]|\d+[.)])\s+")
+# Text copied from a web page has no-break spaces, which Markdown does not take after a marker.
+_PASTED_MARKER = re.compile(r"^( *(?:[-*+]|#{1,6}|\d+[.)]))\xa0", re.MULTILINE)
 _POINTER = re.compile(r"[*_]*\[[^\]\n]*\]\(<?([^:)#>\n]+\.md)>?(?:#[^)\n]*)?\)[*_]*\s*(?:[-–—:]|$)")
 _REASON = re.compile(r"^[*_]*(?:why|how to apply)[*_]*:", re.IGNORECASE | re.MULTILINE)
 _SAYS_NOTHING = re.compile(r"(?:project |my )?(?:memory|memories|notes)(?: index)?|\S+\.md", re.I)
@@ -72,6 +74,7 @@ def _title(front: dict[str, str], *, whole: bool) -> str:
 
 
 def _notes(body: str, is_topic: bool) -> list[_Note]:
+    body = _PASTED_MARKER.sub(r"\1 ", body)
     lines = body.split("\n")
     blocks = SyntaxTreeNode(MarkdownIt().disable("inline").parse(body)).children
     texts = [_text(block, lines) for block in blocks]

@@ -55,6 +55,8 @@ def _model_calls(trace: Iterable[Span]) -> list[Span]:
     spans = sorted(trace, key=_started)
     conversation = next((span.conversation for span in spans if span.conversation), None)
     subjects = {span.conversation or conversation: span.subject for span in spans if span.subject}
+    people = set(subjects.values())
+    only_person = people.pop() if len(people) == 1 else None
     calls = []
     tool_ends = _UNKNOWN
     for span in spans:
@@ -63,7 +65,11 @@ def _model_calls(trace: Iterable[Span]) -> list[Span]:
         # A call made while a tool runs is a sub-agent's, and its "user" is the calling agent.
         elif (span.asked or span.answered) and not (span.end and span.end <= tool_ends):
             own = span.conversation or conversation
-            calls.append(span._replace(conversation=own or span.trace, subject=subjects.get(own)))
+            calls.append(
+                span._replace(
+                    conversation=own or span.trace, subject=subjects.get(own, only_person)
+                )
+            )
     # An agent's span starts first and already holds the last answer.
     return [span for span in calls if span.operation != "invoke_agent"] or calls
 

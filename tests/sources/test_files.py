@@ -29,6 +29,7 @@ def texts(conversations):
 PACKINGS = {
     "plain": bytes,
     "bom and crlf": lambda data: b"\xef\xbb\xbf" + data.replace(b"\n", b"\r\n"),
+    "cr": lambda data: data.replace(b"\n", b"\r"),
     "gzip": gzip.compress,
     "zstd frames": lambda data: zstandard.compress(data[:99]) + zstandard.compress(data[99:]),
     "gzip in zip in zip": lambda data: zipped({"a": zipped({"b": gzip.compress(data)})}),
@@ -151,6 +152,8 @@ def test_a_missing_path_is_reported_before_anything_is_read(samples):
         (b"PK\x03\x04 cut", {}, "ZIP is damaged"),
         (b"PAR1 cut", {}, "Parquet file is damaged"),
         (b"12345678DUCK cut", {}, "DuckDB cannot open it"),
+        ('// March\n[\n {"messages": []}\n]', {}, "other text above its JSON"),
+        ("[]", {}, "holds no messages"),
         ([{"messages": []}], {}, "holds no messages"),
         ([{"text": "A memory."}], {}, "memtend import"),
         ([{"messages": []}], {"format": "chatgpt"}, "no mapping"),

@@ -95,6 +95,18 @@ def test_plain_notes_split_by_bullet_under_their_headings_but_not_in_code(sample
     assert memories(write(windows, "notes.txt")) == found
 
 
+def test_pasted_bullets_with_no_break_spaces_are_bullets(write):
+    assert [memory.text for memory in memories(write("-\xa0One\n-\xa0Two", "a.md"))] == [
+        "One",
+        "Two",
+    ]
+
+
+def test_an_empty_mem0_export_is_an_error(write):
+    with pytest.raises(InputError, match="holds no memories"):
+        memories(write('{"results": []}'))
+
+
 def test_conversations_are_not_taken_for_memories(samples):
     with pytest.raises(InputError, match="memtend run"):
         memories(samples / "native.jsonl")
