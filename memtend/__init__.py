@@ -1,6 +1,12 @@
 """memtend keeps AI agents' long-term memory small, true, private and accountable."""
 
 import os
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from memtend.client import Client
+
+__all__ = ["Client"]
 
 # Set before any dependency is imported: several read these once, at import.
 for _switch, _off in {
@@ -12,3 +18,12 @@ for _switch, _off in {
     "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
 }.items():
     os.environ.setdefault(_switch, _off)
+
+
+def __getattr__(name: str) -> "type[Client]":
+    # Loaded on first use, so that commands which do not need it start quickly.
+    if name != "Client":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from memtend.client import Client
+
+    return Client

@@ -1,6 +1,8 @@
 """The errors that memtend expects. Each message names the cause and the way out."""
 
+import traceback
 from enum import IntEnum
+from pathlib import Path
 
 from pydantic import ValidationError
 
@@ -20,9 +22,13 @@ class MemtendError(Exception):
 
 
 class InputError(MemtendError):
-    """Bad input or usage. The message may quote the input, so it is kept from Prefect."""
+    """Bad input or usage."""
 
     exit_code = Exit.BAD_INPUT
+
+
+class RecordError(InputError):
+    """An input error whose message may quote what is in a file."""
 
 
 class NotFoundError(InputError):
@@ -39,10 +45,25 @@ class TransientError(MemtendError):
     """A failure that may pass by itself. Only these are retried."""
 
 
+class OvertakenError(TransientError):
+    """An erasure ran while a batch was in flight, so what the batch holds may not be stored."""
+
+
 class SpendCapError(MemtendError):
     """The run stopped cleanly at a spend cap; the next one resumes."""
 
     exit_code = Exit.FINDING
+
+
+def without_text(error: BaseException) -> str:
+    """What may be said of an error where users' text must not go: Prefect and the `runs` view."""
+    if isinstance(error, RecordError):
+        return "An input could not be read. `memtend run` on the same files says why."
+    if isinstance(error, MemtendError):
+        return str(error)
+    frames = traceback.extract_tb(error.__traceback__)[-3:]
+    where = ", ".join(f"{Path(frame.filename).name}:{frame.lineno}" for frame in reversed(frames))
+    return f"{type(error).__name__} at {where}. Its message is withheld, as it may quote users."
 
 
 def explain(error: ValidationError) -> str:

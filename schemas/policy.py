@@ -3,6 +3,7 @@
 import re
 from enum import StrEnum
 from typing import Annotated, Literal
+from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field, PositiveFloat, PositiveInt
 
@@ -66,6 +67,9 @@ class Learning(Frozen):
     )
     project_aliases: dict[str, str] = Field({}, description="Project names, as alias = name.")
 
+    def project_named(self, name: str | None) -> str | None:
+        return self.project_aliases.get(name, name) if name else None
+
 
 class Consolidation(Frozen):
     batch_size: int = Field(60, ge=2, le=60, description="Memories that are judged together.")
@@ -89,14 +93,14 @@ class LossGuard(Frozen):
 
 
 class TimeToLive(Frozen):
-    info: Days | Off = Field(7, description="Days that a journal entry lives.")
-    preference: Days | Off = Field(365, description="Days that an ordinary memory lives.")
+    info: Days | Off = Field(7.0, description="Days that a journal entry lives.")
+    preference: Days | Off = Field(365.0, description="Days that an ordinary memory lives.")
     strong: Days | Off = Field(False, description="Days that an unprotected core memory lives.")
 
 
 class Forgetting(Frozen):
     ttl_days: TimeToLive = TimeToLive()
-    half_life_days: Days | Off = Field(180, description="Days in which strength halves.")
+    half_life_days: Days | Off = Field(180.0, description="Days in which strength halves.")
     min_strength: float = Field(
         0.2, gt=0, lt=1, description="Strength below which a memory outside the core has decayed."
     )
@@ -151,6 +155,10 @@ class ChatModel(Frozen):
         None, description="A Prefect Secret block to use in place of `OPENAI_API_KEY`."
     )
     price: Price | None = Field(None, description="Overrides the bundled price list.")
+
+    @property
+    def host(self) -> str:
+        return urlsplit(self.base_url).netloc.rpartition("@")[2]
 
 
 class Embedding(Frozen):

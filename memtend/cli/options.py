@@ -1,9 +1,12 @@
 """Options that several commands share."""
 
+from datetime import datetime
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-from typer import Option
+from typer import BadParameter, Option
+
+from memtend.schemas.base import in_utc
 
 DEFAULT_HOME = Path(".memtend")
 
@@ -19,3 +22,15 @@ YesOption = Annotated[bool, Option("--yes", help="Approve a plan that the loss g
 DryRunOption = Annotated[
     bool, Option("--dry-run", help="Show and save the plan, and change no memory.")
 ]
+
+
+def date_option(description: str) -> Any:
+    def date(text: str) -> datetime:
+        try:
+            return in_utc(datetime.fromisoformat(text))
+        except ValueError:
+            raise BadParameter(
+                f"write it as 2026-03-04 or 2026-03-04T09:30, not {text!r}."
+            ) from None
+
+    return Option(parser=date, metavar="DATE", help=description)

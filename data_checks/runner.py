@@ -1,0 +1,99 @@
+"""Running suites with Great Expectations, which is only imported when there are rows to check."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from memtend.data_checks.rows import Row
+from memtend.data_checks.suites import Suite
+from memtend.errors import GateError
+from memtend.schemas.run import CheckResult
+
+# Failing values would otherwise be copied into the results and the Data Docs.
+_COUNTS_ONLY = {"result_format": "BASIC", "partial_unexpected_count": 0}
+
+
+def validate(tables: Mapping[Suite, Iterable[Row]], docs: Path | None = None) -> list[CheckResult]:
+    """Judge each suite's rows. With `docs`, also write a Data Docs site to that folder."""
+    filled = [(suite, found) for suite, rows in tables.items() if (found := list(rows))]
+    if not filled:
+        return []
+    context = _context(docs)
+    source = context.data_sources.add_pandas("memtend")
+    results = [result for suite, rows in filled for result in _run(context, source, suite, rows)]
+    if docs:
+        context.build_data_docs()
+    return results
+
+
+def _run(context: Any, source: Any, suite: Suite, rows: list[Row]) -> list[CheckResult]:
+    import pandas as pd
+    from great_expectations import expectations
+    from great_expectations.core import ExpectationSuite, ValidationDefinition
+
+    wanted = [
+        getattr(expectations, check.expectation)(
+            column=check.column, description=check.name, **check.arguments
+        )
+        for check in suite.checks
+    ]
+    definition = ValidationDefinition(
+        name=suite.name,
+        data=source.add_dataframe_asset(suite.name).add_batch_definition_whole_dataframe("rows"),
+        suite=context.suites.add(ExpectationSuite(suite.name, expectations=wanted)),
+    )
+    outcome = context.validation_definitions.add(definition).run(
+        batch_parameters={"dataframe": pd.DataFrame(rows)}, result_format=_COUNTS_ONLY
+    )
+    # The results come back in another order.
+    results = {result.expectation_config.description: result for result in outcome.results}
+    return [
+        CheckResult(
+            suite=suite.name,
+            name=check.name,
+            blocking=check.blocking,
+            passed=bool(results[check.name].success),
+            failing_rows=results[check.name].result.get("unexpected_count", 0),
+            errored=_errored(results[check.name].exception_info),
+        )
+        for check in suite.checks
+    ]
+
+
+def require(results: Sequence[CheckResult]) -> None:
+    failed = [
+        f"{r.name} ({'could not be evaluated' if r.errored else f'{r.failing_rows} rows fail'})"
+        for r in results
+        if r.blocking and not r.passed
+    ]
+    if failed:
+        raise GateError(f"A data check failed, so nothing was applied: {'; '.join(failed)}.")
+
+
+def _context(docs: Path | None) -> Any:
+    from great_expectations.data_context import get_context
+    from great_expectations.data_context.types import base
+
+    config = base.DataContextConfig(
+        store_backend_defaults=base.InMemoryStoreBackendDefaults(init_temp_docs_sites=False),
+        progress_bars=base.ProgressBarsConfig(globally=False),
+        analytics_enabled=False,
+    )
+    context = get_context(project_config=config, mode="ephemeral")
+    if docs:
+        site: Any = {
+            "class_name": "SiteBuilder",
+            "store_backend": {
+                "class_name": "TupleFilesystemStoreBackend",
+                "base_directory": str(docs.absolute()),
+            },
+            "site_index_builder": {"class_name": "DefaultSiteIndexBuilder"},
+        }
+        context.add_data_docs_site("memtend", site)
+    return context
+
+
+def _errored(info: dict[str, Any] | None) -> bool:
+    """The report of an error is flat for the expectation, and nested for one of its metrics."""
+    reports = [info, *info.values()] if info else []
+    return any(isinstance(report, dict) and report.get("raised_exception") for report in reports)

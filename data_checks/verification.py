@@ -1,0 +1,45 @@
+"""Verifying a whole home: the audit chain, then the suites on everything that is stored."""
+
+from pathlib import Path
+
+from memtend.data_checks import rows, suites
+from memtend.data_checks.runner import validate
+from memtend.errors import GateError
+from memtend.home import Home
+from memtend.schemas.run import Verification
+from memtend.stages.corpus import redactor_for
+from memtend.stages.run import ACTOR
+from memtend.warehouse import audit, corpora, memories
+from memtend.warehouse.store import Store
+
+
+class VerificationError(GateError):
+    def __init__(self, result: Verification) -> None:
+        failed = "; ".join(check.name for check in result.checks if not check.passed)
+        broken = f"The audit chain is broken: {result.broken}."
+        super().__init__(broken if result.broken else f"These do not hold: {failed}.")
+        self.result = result
+
+
+def verify(home: Home, docs: Path | None = None) -> Verification:
+    with Store(home).read() as tx:
+        entries, head = audit.head(tx)
+        if broken := audit.first_break(tx):
+            return Verification(entries=entries, head=head, broken=broken, checks=())
+        latest = {entry.memory_id: entry for entry in audit.latest_of_each_memory(tx)}
+        contents = [(corpus, memories.of_corpus(tx, corpus.name)) for corpus in corpora.every(tx)]
+
+    stored = {memory.id: memory for _, found in contents for memory in found}
+    tables = {
+        suites.MEMORIES: (
+            row
+            for corpus, found in contents
+            for row in rows.of_memories(
+                found, latest, corpus, home, redactor_for(home, corpus, home.policy(corpus.name))
+            )
+        ),
+        suites.HISTORY: rows.of_history(latest.values(), stored, ACTOR),
+    }
+    return Verification(
+        entries=entries, head=head, broken=None, checks=tuple(validate(tables, docs))
+    )

@@ -1,0 +1,50 @@
+"""The command's entry point, and what becomes of errors."""
+
+import os
+import sys
+from collections.abc import Sequence
+
+from typer import Abort, Typer, TyperException
+
+from memtend.cli import corpus, erase, inspect, memory, passes, recall, redact, review, run
+from memtend.cli.output import err, plain
+from memtend.errors import Exit, MemtendError
+
+app = Typer(
+    name="memtend",
+    help="Keep AI agents' long-term memory small, true, private and accountable.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for commands in (run, redact, passes, recall, erase, inspect):
+    app.add_typer(commands.app)
+for name, commands in {"memory": memory, "review": review, "corpus": corpus}.items():
+    app.add_typer(commands.app, name=name)
+
+
+def invoke(arguments: Sequence[str]) -> int:
+    """Run one command and return its exit code."""
+    try:
+        return int(app(list(arguments) or ["--help"], "memtend", standalone_mode=False) or 0)
+    except TyperException as error:
+        return _fail(f"{error.format_message()} See --help.", Exit.BAD_INPUT)
+    except MemtendError as error:
+        return _fail(error, error.exit_code)
+    except Abort:
+        return _fail("Stopped.", Exit.FAILED)
+    except BrokenPipeError:
+        # The reader has seen enough, as `head` does. Keep Python from complaining at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return Exit.DONE
+    except OSError as error:
+        return _fail(error, Exit.FAILED)
+
+
+def main() -> None:
+    sys.exit(invoke(sys.argv[1:]))
+
+
+def _fail(message: object, code: Exit) -> int:
+    err.print(plain(message, "red"), soft_wrap=True)
+    return code

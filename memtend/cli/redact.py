@@ -1,0 +1,52 @@
+"""`redact`: what a model would see."""
+
+import hashlib
+import secrets
+from typing import Annotated
+
+import typer
+
+from memtend.cli import options, reading
+from memtend.cli.output import warn
+from memtend.cli.session import open_home
+from memtend.errors import Exit
+from memtend.schemas.policy import Privacy
+
+app = typer.Typer()
+
+
+@app.command()
+def redact(
+    paths: reading.PathsArgument,
+    privacy: Annotated[Privacy, typer.Option(help="The level to redact for.")] = Privacy.SHARED,
+    corpus: Annotated[str | None, typer.Option(help="Use this corpus's settings.")] = None,
+    format: reading.FormatOption = None,
+    encoding: reading.EncodingOption = None,
+    date_format: reading.DateFormatOption = None,
+    table: reading.TableOption = None,
+    column: reading.ColumnOption = None,
+    role: reading.RoleOption = None,
+    home: options.HomeOption = options.DEFAULT_HOME,
+    as_json: Annotated[bool, typer.Option("--json", help="It always prints JSON Lines.")] = False,
+) -> None:
+    """Print conversations as a model would see them, as JSON Lines. Nothing is stored."""
+    from memtend.privacy.redactor import Redactor
+    from memtend.sources.reader import Reader
+    from memtend.stages.intake import as_a_model_sees
+
+    policy = open_home(home).policy(corpus)
+    given = {"format": format, "encoding": encoding, "date_format": date_format, "table": table}
+    reader = Reader(reading.read_options(policy.read, column, role, **given))
+    key = secrets.token_bytes(32)
+    redactor = Redactor(privacy, policy.redaction, key, local_models=policy.local_models)
+    for conversation in reader.conversations(paths):
+        seen = as_a_model_sees(conversation, redactor).conversation
+        seen = seen.but(subject=seen.subject if privacy is Privacy.PERSONAL else None)
+        seen = seen.but(id=seen.id or hashlib.sha256(repr(seen).encode()).hexdigest()[:24])
+        record = seen.model_dump_json(exclude_none=True)
+        typer.echo(record.encode())
+
+    for line in (*reader.notes, *reader.unreadable):
+        warn(line)
+    if reader.unreadable:
+        raise typer.Exit(Exit.FINDING)

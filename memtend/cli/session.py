@@ -1,0 +1,95 @@
+"""What commands do around their work: open the home, run a flow, publish."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from memtend.cli.output import err, warn
+
+if TYPE_CHECKING:
+    from memtend.home import Home
+    from memtend.schemas.policy import Privacy
+    from memtend.warehouse.store import Transaction
+
+
+def open_home(root: Path) -> "Home":
+    """The home, once any erasure that crashed half way has been finished."""
+    from memtend.home import Home
+
+    home = Home(root)
+    if home.erasing.exists():
+        from memtend.stages.erasing import finish_pending
+
+        for receipt in finish_pending(home):
+            warn(f"Finished the erasure {receipt.request_id}, which had been interrupted.")
+    return home
+
+
+def ensure_corpus(home: "Home", name: str, privacy: "Privacy | None") -> None:
+    from memtend.home import checked_name
+    from memtend.stages.corpus import ensure
+    from memtend.warehouse.store import Store
+
+    home.policy(checked_name(name))  # Bad settings are reported before anything is created.
+    corpus, created = ensure(Store.create(home), name, privacy)
+    if created:
+        err.print(corpus.statement, style="dim")
+
+
+@contextmanager
+def changing(root: Path) -> Iterator["Home"]:
+    """For a change that needs no flow. It is published at the end."""
+    from memtend.errors import MemtendError
+    from memtend.stages.publishing import publish, publish_what_can_be
+
+    home = open_home(root)
+    try:
+        yield home
+    except MemtendError:
+        publish_what_can_be(home)
+        raise
+    publish(home)
+
+
+@contextmanager
+def transaction(root: Path) -> Iterator["Transaction"]:
+    from memtend.warehouse.store import Store
+
+    with changing(root) as home, Store(home).write() as tx:
+        yield tx
+
+
+@contextmanager
+def flow_session(home: "Home", corpus: str | None = None) -> Iterator[None]:
+    """Connect to Prefect, and show a flow's progress in place of its log."""
+    from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+
+    from memtend.deployments.connection import prefect_session
+    from memtend.stages.corpus import require_enabled
+    from memtend.warehouse import corpora
+    from memtend.warehouse.store import Store
+
+    # What is plainly wrong is reported before the wait for a server.
+    home.policy()
+    with Store(home).read() as tx:
+        if corpus is not None:
+            require_enabled(corpora.get(tx, corpus))
+    columns = (SpinnerColumn(), TextColumn("{task.description}"), BarColumn(), TimeElapsedColumn())
+    with Progress(
+        *columns, console=err, transient=True, disable=not err.is_terminal, redirect_stdout=False
+    ) as display:
+        bar = display.add_task("starting Prefect", total=None)
+        with prefect_session(home):
+            from memtend.tasks.stage import disclosing, watcher
+
+            watching = watcher.set(
+                lambda stage, progress: display.update(
+                    bar, description=stage, completed=progress.done, total=progress.total or None
+                )
+            )
+            try:
+                with disclosing():
+                    yield
+            finally:
+                watcher.reset(watching)

@@ -1,0 +1,123 @@
+"""Showing what a run did, or what a plan would do."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+import typer
+from rich.text import Text
+
+from memtend.cli.output import counted, out, plain, print_json, warn
+from memtend.errors import Exit
+
+if TYPE_CHECKING:
+    from memtend.home import Home
+    from memtend.schemas.plan import Change
+    from memtend.schemas.run import Reading, RunSummary
+
+_DONE = {
+    "create": "added",
+    "confirm": "confirmed",
+    "update": "updated",
+    "merge": "merged away",
+    "delete": "deleted",
+    "expire": "expired",
+    "decay": "decayed",
+    "evict": "evicted",
+    "demote": "demoted",
+    "restore": "restored",
+    "revert": "reverted",
+    "erase": "erased",
+}
+_CHANGES_SHOWN = 10
+_SKIPS_SHOWN = 20
+_FIELDS_SHOWN = ("kind", "scope", "project", "tech", "priority", "status", "pinned", "expires_at")
+
+
+def conclude(home: "Home", summary: "RunSummary", *, as_json: bool) -> None:
+    """Report a run, and exit with 2 if it has a finding."""
+    print_skips(summary.reading)
+    if as_json:
+        print_json(summary)
+    else:
+        print_summary(home, summary)
+    for finding in summary.findings:
+        warn(finding)
+    if summary.findings:
+        raise typer.Exit(Exit.FINDING)
+
+
+def print_skips(reading: "Reading") -> None:
+    for line in (*reading.notes, *reading.unreadable[:_SKIPS_SHOWN]):
+        warn(line)
+    if len(reading.unreadable) > _SKIPS_SHOWN:
+        warn(f"... and {len(reading.unreadable) - _SKIPS_SHOWN:,} more; --json lists them all.")
+
+
+def print_summary(home: "Home", summary: "RunSummary") -> None:
+    from memtend.schemas.run import RunStatus
+    from memtend.stages.replaying import changes_of
+
+    is_plan = summary.status in (RunStatus.PLANNED, RunStatus.HELD)
+    changes = changes_of(home, summary.run_id, None if is_plan else _CHANGES_SHOWN)
+    print_changes(changes)
+    if changes:
+        out.print()
+
+    reading, spent = summary.reading, summary.spent
+    read = {
+        "read": reading.read + reading.too_old,
+        "already known": reading.unchanged,
+        "older than --since": reading.too_old,
+        "kept out by an erasure or deletion": reading.kept_out,
+        "unreadable": len(reading.unreadable),
+        "unrelated files passed over": reading.passed_over,
+    }
+    cost = "unknown cost" if spent.usd is None else f"${spent.usd:,.4f}"
+    advisories = {f"fail '{c.name}'": c.failing_rows for c in summary.checks if not c.passed}
+    lines = {
+        "Input": tally(read),
+        "Conversations": tally(summary.conversations),
+        "Memories": tally({_DONE[op]: n for op, n in summary.operations.items()}) or "no change",
+        "Refused": tally({cause.replace("_", " "): n for cause, n in summary.refusals.items()}),
+        "For review": tally({kind.replace("_", " "): n for kind, n in summary.reviews.items()}),
+        "Advisory": tally(advisories),
+        "Model": spent.calls and f"{counted(spent.calls, 'call')}, {spent.tokens:,} tokens, {cost}",
+        "Run": f"{summary.run_id} on {summary.corpus}, {summary.status}",
+    }
+    for label, line in lines.items():
+        if line:
+            out.print(Text.assemble((f"{label:<14}", "bold"), plain(line)), soft_wrap=True)
+    if summary.status is RunStatus.PLANNED:
+        out.print(f"Nothing was changed. `memtend apply {summary.run_id}` does exactly this.")
+
+
+def tally(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
+
+
+def print_changes(changes: Sequence["Change"]) -> None:
+    """A diff: + added, - removed, ~ changed."""
+    for change in changes:
+        before, after = change.before, change.after
+        sign, style = (
+            ("~", "yellow") if before and after else ("+", "green") if after else ("-", "red")
+        )
+        head = Text.assemble((f"{sign} ", style), (f"{change.memory.id} ", "dim"))
+        out.print(head + plain(change.memory.text), soft_wrap=True)
+        if before and (detail := _detail(change)):
+            out.print(plain(f"  {'':12} {detail}", "dim"), soft_wrap=True)
+
+
+def _detail(change: "Change") -> str:
+    before, after = change.before, change.after
+    if not before or not after:
+        return f"{_DONE[change.operation]}: {change.reason}"
+    parts = [f'was "{before.text}"'] if before.text != after.text else []
+    parts += [
+        f"{name}: {getattr(before, name)} -> {getattr(after, name)}"
+        for name in _FIELDS_SHOWN
+        if getattr(before, name) != getattr(after, name)
+    ]
+    if before.evidence != after.evidence:
+        parts.append(f"evidence: {before.evidence} -> {after.evidence}")
+    return "; ".join(parts) or change.reason

@@ -1,0 +1,88 @@
+"""Cutting material into requests of bounded size, without leaving any of it out."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from pydantic_core import to_json
+
+from memtend.schemas.conversation import Conversation, Message, Role
+
+# So that a sentence which straddles a cut is whole on one side of it.
+_OVERLAP_CHARS = 300
+_SMALLEST_SPLIT_CHARS = 4 * _OVERLAP_CHARS
+
+
+class Entry(NamedTuple):
+    """A message or a note, under the number by which the model cites it."""
+
+    n: int
+    text: str
+    labels: dict[str, str]
+
+    def shown(self) -> dict[str, object]:
+        return {"n": self.n, **self.labels, "text": self.text}
+
+
+Chunk = Sequence[Entry]
+
+
+def entries_of(conversation: Conversation) -> Iterator[Entry]:
+    """System messages are left out: they are the agent's configuration, not something to learn."""
+    for n, message in enumerate(conversation.messages, start=1):
+        if message.role is not Role.SYSTEM and (text := _said(message)):
+            labels = {"role": message.role.value}
+            if message.name:
+                labels["name"] = message.name
+            if message.timestamp:
+                labels["date"] = message.timestamp.date().isoformat()
+            yield Entry(n, text, labels)
+
+
+def chunks_of(entries: Iterator[Entry], limit: int) -> Iterator[Chunk]:
+    chunk: list[Entry] = []
+    size = 0
+    for entry in entries:
+        for piece in _pieces(entry, limit):
+            length = _length(piece)
+            if chunk and size + length > limit:
+                yield chunk
+                chunk, size = [], 0
+            chunk.append(piece)
+            size += length
+    if chunk:
+        yield chunk
+
+
+def halves(chunk: Chunk) -> list[Chunk]:
+    """Two smaller chunks, or none if this one is too small to split."""
+    if len(chunk) > 1:
+        return [chunk[: len(chunk) // 2], chunk[len(chunk) // 2 :]]
+    if len(chunk[0].text) < _SMALLEST_SPLIT_CHARS:
+        return []
+    return [[half] for half in _split(chunk[0])]
+
+
+def _said(message: Message) -> str:
+    calls = [f"calls {c.function.name}({c.function.arguments})" for c in message.tool_calls]
+    return "\n".join([message.content, *calls]).strip()
+
+
+def _length(entry: Entry) -> int:
+    return len(to_json(entry.shown()).decode()) + 1
+
+
+def _pieces(entry: Entry, limit: int) -> Iterator[Entry]:
+    fits = len(entry.text) < limit and _length(entry) <= limit
+    if fits or len(entry.text) < 3 * _OVERLAP_CHARS:
+        yield entry
+    else:
+        for half in _split(entry):
+            yield from _pieces(half, limit)
+
+
+def _split(entry: Entry) -> tuple[Entry, Entry]:
+    middle, reach = len(entry.text) // 2, _OVERLAP_CHARS // 2
+    return (
+        entry._replace(text=entry.text[: middle + reach]),
+        entry._replace(text=entry.text[middle - reach :]),
+    )

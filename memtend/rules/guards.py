@@ -1,0 +1,142 @@
+"""The guards that judge every verdict, whichever engine gave it."""
+
+from collections.abc import Callable, Collection, Container, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from memtend.rules import marks
+from memtend.rules.merging import wording
+from memtend.rules.wording import clash, invents
+from memtend.schemas.memory import MAX_MEMORY_CHARS, Memory, Priority, Source
+from memtend.schemas.policy import Policy
+from memtend.schemas.verdict import Action, Refusal, Verdict
+
+
+@dataclass(frozen=True)
+class Circumstances:
+    """What the guards need to know beyond the memories themselves."""
+
+    policy: Policy
+    now: datetime
+    is_private: Callable[[str], bool]
+    dismissed: Container[str] = frozenset()
+    disputed: Collection[str] = frozenset()
+    # Memories that wait for a person to admit them to the core, with their reviews' ids.
+    nominated: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Case:
+    verdict: Verdict
+    memory: Memory
+    # For a merge, the memory that stays.
+    survivor: Memory | None
+    circumstances: Circumstances
+
+    @property
+    def removes(self) -> bool:
+        return self.verdict.action in (Action.DELETE, Action.MERGE)
+
+    @property
+    def target(self) -> Memory:
+        """The memory that a new text is for."""
+        return self.survivor or self.memory
+
+    @property
+    def new_text(self) -> str | None:
+        text = self.verdict.text if self.verdict.action is not Action.DELETE else None
+        return text if text != self.target.text else None
+
+    @property
+    def new_priority(self) -> Priority | None:
+        priority = self.verdict.priority if self.verdict.action is Action.UPDATE else None
+        return priority if priority is not self.memory.priority else None
+
+
+def subjects_never_mix(case: Case) -> Refusal | None:
+    return Refusal.OTHER_SUBJECT if case.target.subject != case.memory.subject else None
+
+
+def dismissed_proposals_stay_dismissed(case: Case) -> Refusal | None:
+    mark = marks.removing(case.memory) if case.removes else marks.updating(case.memory)
+    return Refusal.DISMISSED if mark in case.circumstances.dismissed else None
+
+
+def new_text_is_sound(case: Case) -> Refusal | None:
+    if case.new_text is None:
+        return None
+    return unsound(case.new_text, [case.target, case.memory], case.circumstances)
+
+
+def protected_memories_stay(case: Case) -> Refusal | None:
+    demotes = case.new_priority is not None and case.new_priority.rank < case.memory.priority.rank
+    if case.memory.protected and (case.removes or demotes):
+        return Refusal.PROTECTED
+    return None
+
+
+def only_people_protect(case: Case) -> Refusal | None:
+    return Refusal.MAKES_PROTECTED if case.new_priority is Priority.CONSTRAINT else None
+
+
+def open_conflicts_stay_open(case: Case) -> Refusal | None:
+    disputed = case.circumstances.disputed
+    changes_memory = case.removes or case.new_priority is not None
+    if (changes_memory and case.memory.id in disputed) or (
+        case.new_text and case.target.id in disputed
+    ):
+        return Refusal.OPEN_CONFLICT
+    return None
+
+
+def projects_keep_their_own(case: Case) -> Refusal | None:
+    ours, theirs = case.memory, case.target
+    differ = ours.project and theirs.project and ours.project != theirs.project
+    generalises = ours.id in theirs.derived_from or theirs.id in ours.derived_from
+    return Refusal.OTHER_PROJECT if differ or generalises else None
+
+
+def merged_texts_agree(case: Case) -> Refusal | None:
+    ours, theirs = case.memory.text, case.target.text
+    return Refusal.TEXTS_CLASH if wording(ours) != wording(theirs) and clash(ours, theirs) else None
+
+
+def protected_wording_needs_approval(case: Case) -> Refusal | None:
+    return Refusal.NEEDS_APPROVAL if case.new_text and case.target.protected else None
+
+
+# The last two raise a question for a person, so they only see verdicts that pass the rest.
+GUARDS = (
+    subjects_never_mix,
+    dismissed_proposals_stay_dismissed,
+    protected_memories_stay,
+    only_people_protect,
+    open_conflicts_stay_open,
+    projects_keep_their_own,
+    new_text_is_sound,
+    merged_texts_agree,
+    protected_wording_needs_approval,
+)
+
+
+def first_refusal(case: Case) -> Refusal | None:
+    return next(filter(None, (guard(case) for guard in GUARDS)), None)
+
+
+def unsound(text: str, sources: Sequence[Memory], circumstances: Circumstances) -> Refusal | None:
+    """Why a model's wording of these memories may not be stored, if there is a reason."""
+    if not text.strip() or len(text) > MAX_MEMORY_CHARS:
+        return Refusal.BAD_LENGTH
+    if circumstances.is_private(text):
+        return Refusal.PRIVATE_TEXT
+    if invents(text, [source.text for source in sources]):
+        return Refusal.INVENTED_FACTS
+    return None
+
+
+def may_enter_core(memory: Memory, policy: Policy) -> bool:
+    """One chat must not write everyone's prompt."""
+    if memory.subject and memory.source is not Source.AGENT:
+        return True
+    witnesses = {citation.subject_hash for citation in memory.citations} - {None}
+    return len(witnesses) >= policy.learning.core_subjects

@@ -1,0 +1,49 @@
+"""Marks name a proposal, so that what a person deleted, rejected or undid does not return."""
+
+from collections.abc import Sequence
+
+from memtend.rules.merging import wording
+from memtend.schemas.memory import Memory
+from memtend.schemas.plan import Change, Operation
+
+
+def learning(memory: Memory) -> list[str]:
+    return [
+        repr(("learn", memory.subject, memory.project, wording(memory.text))),
+        repr(("learn", memory.id)),
+    ]
+
+
+def rereading(memory: Memory) -> list[str]:
+    """Learning from the same messages, in whatever words."""
+    return [
+        repr(("reread", citation.conversation_key, message_id))
+        for citation in memory.citations
+        if citation.conversation_key
+        for message_id in citation.message_ids
+    ]
+
+
+def removing(memory: Memory) -> str:
+    return repr(("remove", memory.id, memory.text))
+
+
+def updating(memory: Memory) -> str:
+    return repr(("update", memory.id, memory.text))
+
+
+def promoting(memory_id: str) -> str:
+    return repr(("promote", memory_id))
+
+
+def of_changes(changes: Sequence[Change]) -> list[str]:
+    """The proposals behind one step. Both sides of a merge are marked, so it cannot be mirrored."""
+    marks = []
+    for change in changes:
+        if change.before is None:
+            marks += learning(change.memory) + [promoting(i) for i in change.memory.derived_from]
+        elif change.operation is Operation.UPDATE:
+            marks.append(updating(change.before))
+        elif change.operation is not Operation.CONFIRM:
+            marks.append(removing(change.before))
+    return marks

@@ -1,0 +1,61 @@
+"""What one memory becomes when it takes in another."""
+
+from collections.abc import Iterable, Sequence
+
+from memtend.schemas.memory import Citation, Memory
+
+
+def wording(text: str) -> str:
+    """Equal for exact duplicates: texts that differ only in case, spacing or a final stop."""
+    return " ".join(text.casefold().split()).rstrip(".!。 ")
+
+
+def absorb(survivor: Memory, others: Sequence[Memory]) -> Memory:
+    """The survivor's text with the highest priority, all sources and the earliest date."""
+    everyone = [survivor, *others]
+    expiries = [memory.expires_at for memory in everyone]
+    merged = survivor.but(
+        priority=max((memory.priority for memory in everyone), key=lambda p: p.rank),
+        project=survivor.project if all(memory.project for memory in everyone) else None,
+        tech=tuple(dict.fromkeys(tag for memory in everyone for tag in memory.tech)),
+        citations=joined(citation for memory in everyone for citation in memory.citations),
+        created_at=min(memory.created_at for memory in everyone),
+        renewed_at=max(memory.renewed_at for memory in everyone),
+        expires_at=None if None in expiries else max(filter(None, expiries)),
+    )
+    must_pin = any(memory.protected for memory in others) and not merged.protected
+    return merged.but(pinned=True) if must_pin else merged
+
+
+def confirm(memory: Memory, repeats: Sequence[Memory]) -> Memory:
+    """Add the evidence of repeats. Reading the same conversation again adds and renews nothing."""
+    cited = {_origin(citation) for citation in memory.citations}
+    fresh = [
+        citation.but(worded=False)
+        for repeat in repeats
+        for citation in repeat.citations
+        if _origin(citation) not in cited
+    ]
+    if not fresh:
+        return memory
+    return memory.but(
+        citations=memory.citations + joined(fresh),
+        renewed_at=max(each.renewed_at for each in (memory, *repeats)),
+    )
+
+
+def joined(citations: Iterable[Citation]) -> tuple[Citation, ...]:
+    """One citation for each conversation."""
+    by_origin: dict[tuple[str | None, str | None], Citation] = {}
+    for citation in citations:
+        if earlier := by_origin.get(_origin(citation)):
+            citation = earlier.but(
+                message_ids=tuple(dict.fromkeys(earlier.message_ids + citation.message_ids)),
+                worded=earlier.worded or citation.worded,
+            )
+        by_origin[_origin(citation)] = citation
+    return tuple(by_origin.values())
+
+
+def _origin(citation: Citation) -> tuple[str | None, str | None]:
+    return citation.conversation_key, citation.subject_hash

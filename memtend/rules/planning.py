@@ -1,0 +1,199 @@
+"""Turning an engine's verdicts into the steps of a plan. The model proposes; this decides."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from memtend.rules.guards import Case, Circumstances, first_refusal, may_enter_core
+from memtend.rules.merging import absorb, confirm
+from memtend.schemas.memory import Memory, Priority, Status
+from memtend.schemas.plan import Change, Operation, Step
+from memtend.schemas.review import Question, ReviewKind, ReviewStatus
+from memtend.schemas.verdict import Action, Refusal, Ruling, Verdict
+
+
+class Planner:
+    """Plays verdicts out on a working copy of the memories, then reports the difference.
+
+    `newcomers` are candidates and suggestions: they enter the corpus unless a verdict stops them.
+    """
+
+    def __init__(
+        self,
+        stored: Mapping[str, Memory],
+        newcomers: Iterable[Memory],
+        circumstances: Circumstances,
+    ) -> None:
+        self._stored = stored
+        self._newcomers = {m.id: m.but(status=Status.ACTIVE) for m in newcomers}
+        self._working = {**stored, **self._newcomers}
+        self._disputed = set(circumstances.disputed)
+        self._circumstances = replace(circumstances, disputed=self._disputed)
+        self._merged_into: dict[str, str] = {}
+        self._absorbed: dict[str, list[Memory]] = defaultdict(list)
+        self._deleted: set[str] = set()
+        self._accepted: dict[str, Verdict] = {}
+        self._questions: list[tuple[ReviewKind, list[str], Ruling]] = []
+        self._without_effect: list[Ruling] = []
+
+    def decide(self, rulings: Iterable[Ruling]) -> tuple[list[Step], list[Ruling]]:
+        """The steps, and the verdicts that change nothing."""
+        by_action = defaultdict(list)
+        for ruling in rulings:
+            if ruling.refusal:
+                self._without_effect.append(ruling)
+            else:
+                by_action[ruling.verdict.action].append(ruling.verdict)
+
+        # Conflicts come first, so that no other verdict can settle one.
+        for verdict in by_action[Action.CONFLICT]:
+            self._dispute(Ruling(verdict=verdict), str(verdict.other_id))
+        for action in (Action.MERGE, Action.UPDATE, Action.DELETE):
+            for verdict in by_action[action]:
+                self._try(verdict)
+        for verdict in by_action[Action.KEEP]:
+            self._accepted[str(verdict.memory_id)] = verdict
+
+        steps = [step for memory_id in self._working for step in self._steps_for(memory_id)]
+        return steps + list(self._question_steps()), self._without_effect
+
+    def _try(self, verdict: Verdict) -> None:
+        memory = self._working[str(verdict.memory_id)]
+        is_merge = verdict.action is Action.MERGE
+        survivor = self._working[self._root(str(verdict.other_id))] if is_merge else None
+        case = Case(verdict, memory, survivor, self._circumstances)
+
+        if refusal := self._obstacle(case) or first_refusal(case):
+            ruling = Ruling(verdict=verdict, refusal=refusal)
+            if refusal is Refusal.TEXTS_CLASH:
+                self._dispute(ruling, case.target.id)
+            elif refusal is Refusal.NEEDS_APPROVAL:
+                self._questions.append((ReviewKind.REWORDING, [case.target.id], ruling))
+            else:
+                self._without_effect.append(ruling)
+            return
+
+        self._accepted[memory.id] = verdict
+        if verdict.action is Action.DELETE:
+            self._deleted.add(memory.id)
+        elif survivor:
+            self._merged_into[memory.id] = survivor.id
+            self._absorbed[survivor.id] += [memory, *self._absorbed.pop(memory.id, [])]
+            self._working[survivor.id] = survivor.but(text=case.new_text or survivor.text)
+        else:
+            given = verdict.model_dump(include={"text", "scope", "priority", "project"})
+            self._working[memory.id] = memory.but(**{k: v for k, v in given.items() if v})
+
+    def _obstacle(self, case: Case) -> Refusal | None:
+        """What the plan's other verdicts rule out."""
+        taken_in = self._absorbed.get(case.memory.id, [])
+        if case.verdict.action is Action.DELETE and taken_in:
+            return Refusal.SURVIVOR
+        if not case.survivor:
+            return None
+        if case.survivor.id == case.memory.id:
+            return Refusal.MERGE_CYCLE
+        if case.new_text and case.memory.id in self._newcomers:
+            # A repeat only confirms: its author could not be traced in a text that it changed.
+            return Refusal.INVENTED_FACTS
+        # Whatever this memory took in moves on with it, so that must fit the survivor too.
+        unchanged = case.verdict.but(text=None)
+        refusals = (first_refusal(replace(case, verdict=unchanged, memory=m)) for m in taken_in)
+        return Refusal.SURVIVOR if any(refusals) else None
+
+    def _dispute(self, ruling: Ruling, other_id: str) -> None:
+        sides = [str(ruling.verdict.memory_id), other_id]
+        if len({self._working[side].subject for side in sides}) > 1:
+            self._without_effect.append(ruling.but(refusal=Refusal.OTHER_SUBJECT))
+            return
+        self._questions.append((ReviewKind.CONFLICT, sides, ruling))
+        self._disputed.update(sides)
+
+    def _root(self, memory_id: str) -> str:
+        while memory_id in self._merged_into:
+            memory_id = self._merged_into[memory_id]
+        return memory_id
+
+    def _steps_for(self, memory_id: str) -> Iterator[Step]:
+        if memory_id in self._merged_into:
+            return
+        absorbed = self._absorbed.get(memory_id, [])
+        group = [memory_id, *(memory.id for memory in absorbed)]
+        rulings = [Ruling(verdict=self._accepted[i]) for i in group if i in self._accepted]
+        before, after = self._stored.get(memory_id), self._outcome(memory_id, absorbed)
+        after, wants_core, settles = self._admit_to_core(before, after)
+
+        merged_away = [self._stored[memory.id] for memory in absorbed if memory.id in self._stored]
+        changes = [self._change(Operation.MERGE, memory, None, rulings) for memory in merged_away]
+        if merged_away or after != before:
+            operation = Operation.MERGE if merged_away and before else _operation(before, after)
+            changes.insert(0, self._change(operation, before, after, rulings))
+
+        if changes:
+            yield Step(changes=tuple(changes), rulings=tuple(rulings), settles=settles)
+        elif wants_core and after:
+            self._without_effect += [r.but(refusal=Refusal.NEEDS_APPROVAL) for r in rulings]
+        else:
+            self._without_effect += rulings
+        if after:
+            self._working[memory_id] = after
+        if after and wants_core:
+            reason = "It reads as a standing rule. In the core it would be in every prompt."
+            yield Step(question=self._question(ReviewKind.CORE, [memory_id], reason))
+
+    def _outcome(self, memory_id: str, absorbed: Sequence[Memory]) -> Memory | None:
+        if memory_id in self._deleted:
+            return None
+        memory = self._working[memory_id]
+        if merged := [other for other in absorbed if other.id not in self._newcomers]:
+            memory = absorb(memory, merged)
+        return confirm(memory, [other for other in absorbed if other.id in self._newcomers])
+
+    def _admit_to_core(
+        self, before: Memory | None, after: Memory | None
+    ) -> tuple[Memory | None, bool, dict[str, ReviewStatus]]:
+        """The memory at the priority it may have; whether to ask for more; the review it ends."""
+        if after is None or after == before:
+            return after, False, {}
+        may_enter = may_enter_core(after, self._circumstances.policy)
+        review = self._circumstances.nominated.get(after.id)
+        if review and may_enter and not after.priority.is_core:
+            return after.but(priority=Priority.STRONG), False, {review: ReviewStatus.APPROVED}
+        own = self._working[after.id].priority
+        rises = own.is_core and not (before and before.priority.is_core)
+        if rises and not may_enter:
+            return after.but(priority=before.priority if before else Priority.PREFERENCE), True, {}
+        return after, False, {}
+
+    def _change(
+        self, operation: Operation, before: Memory | None, after: Memory | None, why: list[Ruling]
+    ) -> Change:
+        change = Change(operation=operation, before=before, after=after, reason="Newly learnt.")
+        own = self._accepted.get(change.memory.id)
+        if operation in (Operation.MERGE, Operation.CONFIRM) and after:
+            own = why[-1].verdict
+        return change.but(reason=own.reason, basis=own.basis) if own else change
+
+    def _question_steps(self) -> Iterator[Step]:
+        for kind, ids, ruling in self._questions:
+            verdict = ruling.verdict
+            reason = verdict.reason
+            if ruling.refusal is Refusal.TEXTS_CLASH:
+                reason = "They look alike, but differ in a number, a negation or who does what."
+            question = self._question(kind, ids, reason).but(
+                proposal=verdict.text if kind is ReviewKind.REWORDING else None, basis=verdict.basis
+            )
+            yield Step(question=question, rulings=(ruling,))
+
+    def _question(self, kind: ReviewKind, ids: list[str], reason: str) -> Question:
+        texts = tuple(self._working[memory_id].text for memory_id in ids)
+        return Question(kind=kind, memory_ids=tuple(ids), texts=texts, reason=reason)
+
+
+def _operation(before: Memory | None, after: Memory | None) -> Operation:
+    if before is None:
+        return Operation.CREATE
+    if after is None:
+        return Operation.DELETE
+    only_evidence = after.but(citations=before.citations, renewed_at=before.renewed_at) == before
+    return Operation.CONFIRM if only_evidence else Operation.UPDATE

@@ -1,0 +1,74 @@
+"""Knowing a conversation again, and deciding when it is due."""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+from datetime import datetime, timedelta
+
+from memtend.schemas.conversation import Conversation, Role
+from memtend.schemas.intake import ConversationStatus, Tracked
+from memtend.schemas.policy import Intake
+
+
+def chain_of(conversation: Conversation, key: bytes) -> tuple[int, ...]:
+    """For each message, a keyed hash of whose conversation it is and all that was said so far."""
+    # Without an id, the same words on another day are another conversation.
+    name = conversation.id or next((str(m.timestamp) for m in conversation.messages), None)
+    state = hashlib.blake2b(key=key, digest_size=8)
+    state.update(repr((name, conversation.subject, conversation.project)).encode())
+    chain = []
+    for message in conversation.messages:
+        calls = [(call.function.name, call.function.arguments) for call in message.tool_calls]
+        content = message.content.encode("utf-8", "surrogatepass")
+        state.update(repr((message.role.value, message.name, calls, len(content))).encode())
+        state.update(content)
+        chain.append(int.from_bytes(state.digest(), signed=True))
+    return tuple(chain)
+
+
+class Known:
+    """Conversations that have been read before."""
+
+    def __init__(self, tracked: Iterable[Tracked]) -> None:
+        self._by_tip: dict[int, Tracked] = {}
+        self._by_link: dict[int, Tracked] = {}
+        self._by_key: dict[str, Tracked] = {}
+        for conversation in tracked:
+            self.add(conversation)
+
+    def add(self, conversation: Tracked) -> None:
+        if earlier := self._by_key.get(conversation.key):
+            self._by_tip.pop(earlier.tip, None)
+        self._by_key[conversation.key] = self._by_tip[conversation.tip] = conversation
+        self._by_link.update(dict.fromkeys(conversation.chain, conversation))
+
+    def containing(self, chain: Sequence[int]) -> Tracked | None:
+        """The conversation that already has all of these messages."""
+        return self._by_tip.get(chain[-1]) or self._by_link.get(chain[-1])
+
+    def continued_by(self, chain: Sequence[int]) -> Tracked | None:
+        return next((self._by_tip[link] for link in reversed(chain) if link in self._by_tip), None)
+
+
+def due_at(conversation: Conversation, intake: Intake, now: datetime) -> datetime:
+    """A conversation with no times counts as idle."""
+    times = conversation.times
+    # A clock that is far out must not keep a conversation waiting for years.
+    return min(times[-1], now) + timedelta(minutes=intake.idle_minutes) if times else now
+
+
+def tip_of(conversation: Conversation, chain: Sequence[int], *, idle: bool) -> int:
+    """A reply at the end of a live conversation may still be being written."""
+    unfinished = not idle and len(chain) > 1 and conversation.messages[-1].role is Role.ASSISTANT
+    return chain[-2] if unfinished else chain[-1]
+
+
+def standing(
+    conversation: Conversation, intake: Intake, *, idle: bool
+) -> tuple[ConversationStatus, str]:
+    spoken = sum(m.role in (Role.USER, Role.ASSISTANT) for m in conversation.messages)
+    if spoken < intake.min_messages:
+        reason = f"fewer than {intake.min_messages} user or assistant messages so far"
+        return ConversationStatus.SKIPPED, reason
+    if idle:
+        return ConversationStatus.WAITING, "due in the next run"
+    return ConversationStatus.WAITING, f"due once idle for {intake.idle_minutes:g} minutes"

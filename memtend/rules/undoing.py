@@ -1,0 +1,85 @@
+"""Reversing a run from its audit entries, while keeping what was changed since."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import groupby
+
+from memtend.rules import marks
+from memtend.schemas.memory import Memory
+from memtend.schemas.plan import AuditEntry, Change, Operation, Step
+
+# Bookkeeping, which neither blocks an undo nor counts as a later change.
+_CLOCK = "renewed_at"
+
+
+@dataclass(frozen=True)
+class Irreversible:
+    memory_id: str
+    cause: str
+
+
+class _CannotReverseError(Exception):
+    pass
+
+
+def reversal(
+    entries: Sequence[AuditEntry], current: Mapping[str, Memory], now: datetime
+) -> tuple[list[Step], list[Irreversible]]:
+    """A merge is reversed whole or not at all."""
+    state: dict[str, Memory | None] = dict(current)
+    steps, left = [], []
+    for _, grouped in groupby(reversed(entries), key=lambda entry: entry.step):
+        group = list(grouped)
+        try:
+            changes = [_reversed(entry, state.get(entry.memory_id), now) for entry in group]
+        except _CannotReverseError as error:
+            left += [Irreversible(entry.memory_id, str(error)) for entry in group]
+            continue
+        state.update((change.memory.id, change.after) for change in changes)
+        undone = [entry.change for entry in group if entry.change]
+        steps.append(Step(changes=tuple(changes), dismisses=tuple(marks.of_changes(undone))))
+    return steps, left
+
+
+def restored(memory: Memory, now: datetime) -> Memory:
+    """It starts a new time to live, or the next run would forget it again."""
+    expired = memory.expires_at is not None and memory.expires_at <= now
+    return memory.but(renewed_at=now, expires_at=None if expired else memory.expires_at)
+
+
+def _reversed(entry: AuditEntry, current: Memory | None, now: datetime) -> Change:
+    reason = f"Undoes run {entry.run_id}."
+    before, after = entry.before, entry.after
+    if entry.operation is Operation.ERASE or not (before or after):
+        raise _CannotReverseError("its record was erased or has passed retention")
+    if before and not after:
+        if current:
+            raise _CannotReverseError("it has been restored since")
+        return Change(operation=Operation.RESTORE, after=restored(before, now), reason=reason)
+    if current is None or after is None:
+        raise _CannotReverseError("it has been removed since")
+    if before is None:
+        if _differences(after, current):
+            raise _CannotReverseError("it has been changed or confirmed since")
+        return Change(operation=Operation.DELETE, before=current, reason=reason)
+    reverted = _reverted(before, after, current)
+    return Change(operation=Operation.REVERT, before=current, after=reverted, reason=reason)
+
+
+def _reverted(before: Memory, after: Memory, current: Memory) -> Memory:
+    """Take back the fields that the run changed, unless they were changed again."""
+    ours = _differences(before, after) - {"citations"}
+    if ours & _differences(after, current):
+        raise _CannotReverseError("it has been changed since")
+    later = tuple(citation for citation in current.citations if citation not in after.citations)
+    untouched = current.renewed_at == after.renewed_at
+    return current.but(
+        **{name: getattr(before, name) for name in ours},
+        citations=before.citations + later,
+        renewed_at=before.renewed_at if untouched else current.renewed_at,
+    )
+
+
+def _differences(one: Memory, other: Memory) -> set[str]:
+    return {name for name, value in one if name != _CLOCK and value != getattr(other, name)}

@@ -1,0 +1,67 @@
+"""Checking a plan against the store as it is now."""
+
+from collections import ChainMap
+from collections.abc import Collection, Iterable, Mapping
+
+from memtend.schemas.memory import Memory, Status
+from memtend.schemas.plan import Operation, Plan, Step
+from memtend.schemas.verdict import Refusal
+
+Identity = tuple[str | None, str | None, str, Status]
+
+
+def vetted(
+    plan: Plan,
+    current: Mapping[str, Memory],
+    namesakes: Iterable[Memory],
+    open_reviews: Collection[str],
+) -> Plan:
+    """Refuse each step that was planned on a state that has passed. The others go on."""
+    state: dict[str, Memory | None] = dict(current)
+    holders = {_identity(memory): memory for memory in namesakes}
+    steps = []
+    for step in plan.steps:
+        if step.refusal:
+            steps.append(step)
+        elif _is_stale(step, plan.corpus, state, open_reviews):
+            steps.append(step.but(refusal=Refusal.STALE))
+        elif _doubles(step, holders, state):
+            steps.append(step.but(refusal=Refusal.DUPLICATE))
+        else:
+            steps.append(step)
+            state.update((change.memory.id, change.after) for change in step.changes)
+            holders.update((_identity(c.after), c.after) for c in step.changes if c.after)
+    return plan.but(steps=tuple(steps))
+
+
+def _is_stale(
+    step: Step, corpus: str, state: dict[str, Memory | None], open_reviews: Collection[str]
+) -> bool:
+    if any(review not in open_reviews for review in step.settles):
+        return True
+    if any(c.memory.corpus != corpus or c.before != state.get(c.memory.id) for c in step.changes):
+        return True
+    if step.question is None:
+        return False
+    afterwards = ChainMap({change.memory.id: change.after for change in step.changes}, state)
+    memories = [afterwards.get(memory_id) for memory_id in step.question.memory_ids]
+    return tuple(memory and memory.text for memory in memories) != step.question.texts
+
+
+def _doubles(
+    step: Step, holders: Mapping[Identity, Memory], state: Mapping[str, Memory | None]
+) -> bool:
+    removed = {change.memory.id for change in step.changes if change.after is None}
+    for change in step.changes:
+        if change.operation is not Operation.CREATE:
+            continue
+        for memory in (change.memory, change.memory.but(status=Status.ACTIVE)):
+            holder = holders.get(_identity(memory))
+            now = holder and state.get(holder.id, holder)
+            if now and now.id not in removed and _identity(now) == _identity(memory):
+                return True
+    return False
+
+
+def _identity(memory: Memory) -> Identity:
+    return memory.subject, memory.project, memory.text, memory.status

@@ -1,0 +1,165 @@
+"""Settling the review queue."""
+
+from collections.abc import Callable, Sequence
+
+from memtend.errors import InputError
+from memtend.home import Home
+from memtend.rules import marks
+from memtend.rules.merging import absorb
+from memtend.schemas.base import Frozen
+from memtend.schemas.memory import Memory, Priority, Status
+from memtend.schemas.plan import Change, Operation, Step
+from memtend.schemas.review import Review, ReviewKind, ReviewStatus
+from memtend.schemas.run import RunSummary
+from memtend.stages import editing, replaying
+from memtend.stages.by_hand import ByHand
+from memtend.warehouse import corpora, memories, plans, reviews
+from memtend.warehouse.store import Store, Transaction
+
+
+class Item(Frozen):
+    """An open review, with what a person needs to see to settle it."""
+
+    review: Review
+    memories: tuple[Memory, ...]
+    # What a held plan would do.
+    changes: tuple[Change, ...] = ()
+
+
+def queue(home: Home, corpus: str | None = None, kind: ReviewKind | None = None) -> list[Item]:
+    with Store(home).read() as tx:
+        if corpus is not None:
+            corpora.get(tx, corpus)
+        waiting = [review for review in reviews.queue(tx, corpus) if kind in (None, review.kind)]
+        found = memories.by_id(tx, {i for review in waiting for i in review.memory_ids})
+        return [
+            Item(
+                review=review,
+                memories=tuple(_newer_first([found[i] for i in review.memory_ids])),
+                changes=tuple(_held_changes(tx, review)),
+            )
+            for review in waiting
+        ]
+
+
+def settle_each(
+    home: Home,
+    review_ids: Sequence[str],
+    answer: Callable[[Transaction, str, str], RunSummary],
+    actor: str,
+) -> list[RunSummary]:
+    """All or none. A review that lapses because of an earlier answer is passed over."""
+    with Store(home).write() as tx:
+        for review_id in review_ids:
+            _open(tx, review_id)
+        still_open = (i for i in review_ids if reviews.get(tx, i).status is ReviewStatus.OPEN)
+        return [answer(tx, review_id, actor) for review_id in still_open]
+
+
+def approve(tx: Transaction, review_id: str, actor: str) -> RunSummary:
+    review, about = _open(tx, review_id)
+    if review.kind is ReviewKind.HELD_PLAN:
+        return replaying.apply_saved(tx, review.run_id, actor)
+    if review.kind is ReviewKind.CONFLICT:
+        raise InputError(f"{review_id} is a conflict. Settle it with `memtend review resolve`.")
+
+    [before] = about
+    if review.kind is ReviewKind.REWORDING:
+        after = before.but(text=review.proposal)
+    elif review.kind is ReviewKind.CORE:
+        after = before if before.priority.is_core else before.but(priority=Priority.STRONG)
+    else:
+        after = before.but(status=Status.ACTIVE)
+    reason = f"A person approved the {review.kind} review {review_id}."
+    after = after.but(renewed_at=tx.now)
+    change = Change(operation=Operation.UPDATE, before=before, after=after, reason=reason)
+    return _settle(tx, review, ReviewStatus.APPROVED, Step(changes=(change,)), actor)
+
+
+def reject(tx: Transaction, review_id: str, actor: str) -> RunSummary:
+    """Rejecting a conflict says that it is none: both memories stay."""
+    review, about = _open(tx, review_id)
+    if review.kind is ReviewKind.HELD_PLAN:
+        return replaying.reject_held(tx, review.run_id)
+    step = Step()
+    if review.kind in (ReviewKind.PROMOTION, ReviewKind.SUGGESTION):
+        [memory] = about
+        reason = f"A person rejected the {review.kind} review {review_id}."
+        change = Change(operation=Operation.DELETE, before=memory, reason=reason)
+        step = Step(changes=(change,), dismisses=tuple(marks.learning(memory)))
+    return _settle(tx, review, ReviewStatus.REJECTED, step, actor)
+
+
+def keep(tx: Transaction, review_id: str, choice: str, actor: str) -> RunSummary:
+    """Resolve a conflict. The choice is a memory's id, `newer`, `older` or `both`."""
+    review, sides = _open_conflict(tx, review_id)
+    kept = {
+        "newer": sides[:1],
+        "older": sides[-1:],
+        "both": sides,
+        **{side.id: [side] for side in sides},
+    }.get(choice)
+    if kept is None:
+        ids = ", ".join(side.id for side in sides)
+        raise InputError(f"Keep one of {ids}, or newer, older or both; not {choice!r}.")
+    dropped = [side for side in sides if side not in kept]
+    reason = f"A person resolved the conflict {review_id}."
+    step = Step(
+        changes=tuple(Change(operation=Operation.DELETE, before=m, reason=reason) for m in dropped),
+        # Only its messages are dismissed: if it is said anew, that is a new conflict.
+        dismisses=tuple(mark for memory in dropped for mark in marks.rereading(memory)),
+    )
+    return _settle(tx, review, ReviewStatus.RESOLVED, step, actor)
+
+
+def reword(home: Home, review_id: str, text: str, actor: str) -> RunSummary:
+    """Resolve a conflict with one new wording in place of both."""
+    store = Store(home)
+    with store.read() as tx:
+        corpus = reviews.get(tx, review_id).corpus
+    text = editing.admission_to(home, corpus).redactor.text(editing.checked_text(text))
+    with store.write() as tx:
+        review, (newer, older) = _open_conflict(tx, review_id)
+        after = absorb(newer, [older]).but(
+            text=text, created_at=newer.created_at, renewed_at=tx.now
+        )
+        reason = f"A person reworded both sides of the conflict {review_id}."
+        step = Step(
+            changes=(
+                Change(operation=Operation.MERGE, before=newer, after=after, reason=reason),
+                Change(operation=Operation.MERGE, before=older, reason=reason),
+            ),
+            dismisses=tuple(marks.rereading(after)),
+        )
+        return _settle(tx, review, ReviewStatus.RESOLVED, step, actor)
+
+
+def _open(tx: Transaction, review_id: str) -> tuple[Review, list[Memory]]:
+    review = reviews.get(tx, review_id)
+    if review.status is not ReviewStatus.OPEN:
+        raise InputError(f"Review {review_id} is no longer open: it is {review.status}.")
+    return review, _newer_first([memories.get(tx, i) for i in review.memory_ids])
+
+
+def _open_conflict(tx: Transaction, review_id: str) -> tuple[Review, list[Memory]]:
+    review, sides = _open(tx, review_id)
+    if review.kind is not ReviewKind.CONFLICT:
+        raise InputError(f"{review_id} is not a conflict. Approve or reject it.")
+    return review, sides
+
+
+def _settle(
+    tx: Transaction, review: Review, answer: ReviewStatus, step: Step, actor: str
+) -> RunSummary:
+    run = ByHand(review.corpus, "review", actor)
+    run.apply(tx, [step.but(settles={review.id: answer})])
+    return run.summary(tx)
+
+
+def _newer_first(found: Sequence[Memory]) -> list[Memory]:
+    return sorted(found, key=lambda memory: memory.created_at, reverse=True)
+
+
+def _held_changes(tx: Transaction, review: Review) -> list[Change]:
+    held = plans.waiting(tx, review.run_id) if review.kind is ReviewKind.HELD_PLAN else []
+    return [change for plan in held for change in plan.changes]

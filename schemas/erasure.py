@@ -1,0 +1,41 @@
+"""A request to erase, and its receipt."""
+
+from enum import StrEnum
+
+from memtend.schemas.base import Frozen, UtcTime
+
+
+class Target(StrEnum):
+    SUBJECT = "subject"
+    CONVERSATION = "conversation"
+    CORPUS = "corpus"
+
+
+class ErasureStatus(StrEnum):
+    REQUESTED = "requested"
+    # The rows are gone, but the files may still hold their bytes.
+    DELETED = "deleted"
+    DONE = "done"
+
+
+class Erasure(Frozen):
+    id: str
+    target: Target
+    # None for every corpus.
+    corpus: str | None
+    # The keyed hash that everything derived from the subject or conversation carries.
+    trace: str | None
+    actor: str
+    requested_at: UtcTime
+    status: ErasureStatus = ErasureStatus.REQUESTED
+    memory_ids: tuple[str, ...] = ()
+    removed: dict[str, int] = {}
+
+
+class Receipt(Frozen):
+    request_id: str
+    target: Target
+    requested_at: UtcTime
+    removed: dict[str, int]
+    checked: tuple[str, ...] = ()
+    out_of_reach: tuple[str, ...] = ()

@@ -1,0 +1,46 @@
+"""Questions that only a person may settle."""
+
+from enum import StrEnum
+
+from memtend.schemas.base import Frozen, UtcTime
+
+
+class ReviewKind(StrEnum):
+    CONFLICT = "conflict"
+    PROMOTION = "promotion"
+    SUGGESTION = "suggestion"
+    CORE = "core"
+    REWORDING = "rewording"
+    HELD_PLAN = "held_plan"
+
+
+class ReviewStatus(StrEnum):
+    OPEN = "open"
+    APPROVED = "approved"
+    REJECTED = "rejected"
+    RESOLVED = "resolved"
+    # Its memories changed or went before anyone answered.
+    LAPSED = "lapsed"
+    UNDONE = "undone"
+
+
+class Question(Frozen):
+    kind: ReviewKind
+    memory_ids: tuple[str, ...]
+    # The memories' texts when it was asked. It is not opened if they have changed since.
+    texts: tuple[str, ...]
+    reason: str
+    proposal: str | None = None
+    basis: str | None = None
+
+
+class Review(Frozen):
+    id: str
+    corpus: str
+    kind: ReviewKind
+    status: ReviewStatus
+    memory_ids: tuple[str, ...]
+    reason: str | None
+    proposal: str | None
+    run_id: str
+    opened_at: UtcTime
