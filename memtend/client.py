@@ -1,27 +1,154 @@
 """The door for agents in Python."""
 
 import os
+from collections.abc import Collection, Iterable, Mapping
 from datetime import UTC, datetime
+from functools import partial
+from typing import TYPE_CHECKING, Any, Self
 
-from memtend.errors import NotFoundError
+from memtend.errors import InputError
 from memtend.home import Home
-from memtend.published import read_manifest
-from memtend.recall.index import Index
+from memtend.prefixes import Prefixes
+from memtend.recall.sections import by_section
+from memtend.recall.shelf import Shelf
+from memtend.schemas.memory import Kind, Statement
 from memtend.schemas.recall import Recall
+from memtend.session import Session
+from memtend.usage import Usage
+
+if TYPE_CHECKING:
+    import polars
+
+    from memtend.schemas.run import Reading
+    from memtend.stages.suggesting import Suggestion
 
 
 class Client:
+    """Reads what a home has published, from memory. Keep one, and share it between threads."""
+
     def __init__(self, home: str | os.PathLike[str]) -> None:
         self._home = Home(home)
-        self._indexes: dict[str, Index] = {}
+        self._shelf = Shelf(self._home)
+        self._prefixes = Prefixes(self._home, self._shelf)
+        self._usage = Usage(self._home)
 
     def recall(
-        self, query: str, *, corpus: str, subject: str | None = None, budget: int = 2000
+        self,
+        query: str,
+        *,
+        corpus: str,
+        subject: str | None = None,
+        budget: int = 2000,
+        project: str | None = None,
+        tech: str | None = None,
+        kind: Kind | str | None = None,
     ) -> Recall:
-        published = read_manifest(self._home).corpora.get(corpus)
-        if not published or not published.index:
-            raise NotFoundError(f"No corpus {corpus!r} is served from {self._home.root}.")
-        if published.index not in self._indexes:
-            self._indexes[published.index] = Index(self._home.published / published.index)
-        index = self._indexes[published.index]
-        return index.recall(query, subject=subject, budget=budget, now=datetime.now(UTC))
+        """Everything in scope if it fits `budget` tokens; else the core, then the best matches."""
+        return self._recall(
+            query,
+            corpus=corpus,
+            subject=_subject(subject),
+            budget=budget,
+            project=project,
+            tech=tech,
+            kind=_kind(kind) if kind else None,
+        )
+
+    def browse(
+        self,
+        *,
+        corpus: str,
+        subject: str | None = None,
+        budget: int = 8000,
+        kind: Kind | str | None = None,
+    ) -> Recall:
+        """The memory by section, with ids. Past `budget`, the core and the newest are kept."""
+        memories, total = self._shelf.latest(corpus).index.listing(
+            subject=_subject(subject), now=datetime.now(UTC), kind=_kind(kind) if kind else None
+        )
+        found = by_section(memories, total, budget)
+        self._usage.answered(corpus, "", found)
+        return found
+
+    def session(self, chat_id: str, *, corpus: str, subject: str | None = None) -> Session:
+        """A chat's stable prompt prefix. Nothing is read until it is used."""
+        if chat_id in (None, ""):
+            raise InputError("The chat id is empty. Give each chat an id of its own.")
+        subject = _subject(subject)
+        recall = partial(self._recall, corpus=corpus, subject=subject)
+        return Session(str(chat_id), corpus, subject, self._prefixes, self._usage, recall)
+
+    def submit(
+        self, conversations: "Iterable[Mapping[str, Any]] | polars.DataFrame", *, corpus: str
+    ) -> "Reading":
+        """Hand over native records or a polars frame, redacted at once, for the next run."""
+        from memtend.stages.submitting import submit
+
+        return submit(self._home, corpus, conversations)
+
+    def suggest(
+        self,
+        text: str,
+        *,
+        corpus: str,
+        subject: str | None = None,
+        actor: str = "agent",
+        kind: Kind | str = Kind.FACT,
+        project: str | None = None,
+        tech: str | Iterable[str] = (),
+        replaces: str | None = None,
+    ) -> "Suggestion":
+        """Propose a memory, or a new wording for the one whose id is `replaces`."""
+        from memtend.stages.suggesting import suggest
+
+        tags = (tech,) if isinstance(tech, str) else tuple(tech)
+        # It is checked, with errors that say what to do, on its way in.
+        said = Statement.model_construct(text=text, kind=_kind(kind), project=project, tech=tags)
+        return suggest(self._home, corpus, said, _subject(subject), actor, replaces)
+
+    def close(self) -> None:
+        """Record use now. That also happens every half minute, and when the process ends."""
+        self._usage.flush()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _recall(
+        self,
+        query: str,
+        *,
+        corpus: str,
+        subject: str | None,
+        budget: int,
+        project: str | None,
+        tech: str | None = None,
+        kind: Kind | None = None,
+        exclude: Collection[str] = (),
+    ) -> Recall:
+        found = self._shelf.latest(corpus).index.recall(
+            query,
+            subject=subject,
+            budget=budget,
+            now=datetime.now(UTC),
+            project=self._shelf.project_named(corpus, project),
+            tech=tech or None,
+            kind=kind,
+            exclude=exclude,
+        )
+        self._usage.answered(corpus, query, found)
+        return found
+
+
+def _subject(given: object) -> str | None:
+    """User ids are often numbers or UUIDs, and are stored as text."""
+    return None if given in (None, "") else str(given)
+
+
+def _kind(name: str) -> Kind:
+    try:
+        return Kind(name)
+    except ValueError:
+        raise InputError(f"{name!r} is not a kind. Use one of: {', '.join(Kind)}.") from None

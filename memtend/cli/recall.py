@@ -1,32 +1,47 @@
 """`recall`: what an agent would be given."""
 
+from datetime import UTC, datetime
 from typing import Annotated
 
 import typer
+from typer import Option
 
 from memtend.cli import options
-from memtend.cli.output import out, plain, print_json
+from memtend.cli.output import out, plain, print_json, warn
 from memtend.cli.session import open_home
+from memtend.schemas.memory import Kind
 
 app = typer.Typer()
 
 
 @app.command()
 def recall(
-    query: str,
+    query: Annotated[str, typer.Argument(help="The question. An empty one finds the newest.")],
     corpus: options.CorpusOption,
     subject: options.SubjectOption = None,
-    budget: Annotated[int, typer.Option(min=0, help="The most tokens to return.")] = 2000,
+    budget: Annotated[int, Option(min=0, help="The most tokens to return.")] = 2000,
+    project: Annotated[str | None, Option(help="Leave out other projects' memories.")] = None,
+    tech: Annotated[str | None, Option(help="Only memories with this tech tag.")] = None,
+    kind: Annotated[Kind | None, Option(help="Only memories of this kind.")] = None,
     home: options.HomeOption = options.DEFAULT_HOME,
     as_json: options.JsonOption = False,
 ) -> None:
-    """Show what an agent would be given for a question."""
-    from memtend.client import Client
+    """Show what an agent would be given for a question. Looking does not count as use."""
+    from memtend.recall.shelf import Shelf
 
-    found = Client(open_home(home).root).recall(
-        query, corpus=corpus, subject=subject, budget=budget
+    shelf = Shelf(open_home(home))
+    found = shelf.latest(corpus).index.recall(
+        query,
+        subject=subject,
+        budget=budget,
+        now=datetime.now(UTC),
+        project=shelf.project_named(corpus, project),
+        tech=tech or None,
+        kind=kind,
     )
     if as_json:
         print_json(found)
-    else:
+    elif found.text:
         out.print(plain(found.text), soft_wrap=True)
+    else:
+        warn("No memory is in scope, or none fits the budget. A person's own need --subject.")

@@ -45,7 +45,11 @@ def render_recall(core: Sequence[Recalled], found: Sequence[Recalled]) -> str:
     parts = [_CORE_HEADING, *map(_dated_line, core)] if core else []
     for day, memories in groupby(found, lambda memory: memory.created_at.date()):
         parts += [f"{spell(day)}:\n", *map(line, memories)]
-    return _RECALL.format("".join(parts)) if parts else ""
+    return framed(parts) if parts else ""
+
+
+def framed(lines: Sequence[str]) -> str:
+    return _RECALL.format("".join(lines))
 
 
 def line(memory: Recalled) -> str:

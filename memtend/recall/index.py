@@ -1,7 +1,7 @@
 """A corpus's recall index: written once into a folder, then served from memory."""
 
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import TypeVar
@@ -106,6 +106,14 @@ class Index:
         catalogue = self._catalogue
         rows = np.flatnonzero(catalogue.served(catalogue.spans(subject), now))
         return [catalogue.memory(row) for row in catalogue.newest_first(rows)]
+
+    def listing(
+        self, *, subject: str | None, now: datetime, kind: Kind | None
+    ) -> tuple[Iterator[Recalled], int]:
+        """What the subject may be served, firmest and then newest first, and how many that is."""
+        catalogue = self._catalogue
+        rows = np.flatnonzero(catalogue.served(catalogue.spans(subject), now, kind=kind))
+        return map(catalogue.memory, catalogue.firmest_first(rows).tolist()), len(rows)
 
     def core(self, *, subject: str | None, now: datetime) -> list[Recalled]:
         """Constraints, then strong memories, each newest first."""
