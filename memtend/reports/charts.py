@@ -8,9 +8,11 @@ from datetime import timedelta
 from memtend.home import Home
 from memtend.reports import drawing, growth
 from memtend.reports.drawing import AMBER, BLUE, GREY, ROSE, TEAL, Series
+from memtend.reports.figures import dollars
+from memtend.schemas.assessment import DensityAssessment, RecordClass
 from memtend.schemas.history import Day, History
 from memtend.warehouse import corpora
-from memtend.warehouse.history import of_corpus
+from memtend.warehouse.activity import of_corpus
 from memtend.warehouse.store import Store
 
 _MOST_COLUMNS = 60
@@ -38,6 +40,15 @@ def charts_of(history: History) -> list[Chart]:
     return [chart for make in makers if (chart := make(history))]
 
 
+def classes_chart(density: DensityAssessment) -> Chart | None:
+    if not density.records.value:
+        return None
+    labels = ["facts", "skills", "logs", "prose"]
+    counts = [density.classes[each].records for each in RecordClass]
+    svg = drawing.bars("Density", labels, [Series("memories", TEAL, counts)])
+    return Chart("Density", "Facts and skills earn their tokens; logs and prose seldom do.", svg)
+
+
 def _growth(history: History) -> Chart | None:
     days = history.days
     if not any(day.learnt for day in days):
@@ -57,11 +68,15 @@ def _growth(history: History) -> Chart | None:
 
 def _turnover(history: History) -> Chart | None:
     days = history.days
+    counts = {
+        "learnt": sum(day.learnt for day in days),
+        "forgotten by the policy": sum(day.forgotten for day in days),
+        "merged into others": sum(day.merged for day in days),
+        "deleted": sum(day.deleted for day in days),
+    }
     return _over_time(
         "Learnt against forgotten",
-        f"Of {sum(d.learnt for d in days):,} learnt, the policy forgot "
-        f"{sum(d.forgotten for d in days):,}, {sum(d.merged for d in days):,} merged into others "
-        f"and {sum(d.deleted for d in days):,} went by a verdict or by hand",
+        ", ".join(f"{count:,} {what}" for what, count in counts.items() if count),
         days,
         ("learnt", TEAL, lambda day: day.learnt),
         ("forgotten", AMBER, lambda day: -day.forgotten),
@@ -101,7 +116,7 @@ def _refusals(history: History) -> Chart | None:
 def _model_use(history: History) -> Chart | None:
     days = history.days
     calls, unpriced = sum(d.calls for d in days), sum(d.unpriced_calls for d in days)
-    cost = f"${sum(day.usd for day in days):,.2f}"
+    cost = dollars(sum(day.usd for day in days))
     if unpriced:
         cost = "an unknown sum" if unpriced == calls else f"{cost}, plus {unpriced:,} unpriced"
     return _over_time(
