@@ -71,7 +71,7 @@ def require(results: Sequence[CheckResult]) -> None:
 
 
 def _context(docs: Path | None) -> Any:
-    from great_expectations.data_context import get_context
+    from great_expectations.data_context.data_context.context_factory import get_context
     from great_expectations.data_context.types import base
 
     config = base.DataContextConfig(

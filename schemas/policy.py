@@ -9,7 +9,9 @@ from pydantic import AfterValidator, Field, PositiveFloat, PositiveInt
 
 from memtend.schemas.base import Frozen
 from memtend.schemas.conversation import Role
+from memtend.schemas.operations import ScaleOut, Schedule
 from memtend.schemas.reading import ReadOptions
+from memtend.schemas.server import Server
 
 Days = Annotated[float, Field(gt=0, le=36_500)]
 # TOML has no null, so a limit is switched off with `false`.
@@ -190,3 +192,6 @@ class Policy(Frozen):
     model: ChatModel = ChatModel()
     embedding: Embedding = Embedding()
     suggestions: Suggestions = Suggestions()
+    schedule: Schedule = Schedule()
+    scale_out: ScaleOut = ScaleOut()
+    server: Server = Server()

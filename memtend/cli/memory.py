@@ -68,9 +68,9 @@ def show(
         return
     if memory := told.memory:
         out.print(plain(memory.text, "bold"))
-        traits = [memory.kind, memory.priority, memory.status, memory.protected and "protected"]
+        traits = [memory.kind, memory.priority, memory.status, f"from {memory.source}"]
         whose = [memory.corpus, memory.subject, memory.project, *memory.tech]
-        out.print(plain(", ".join(filter(None, [*traits, f"from {memory.source}"]))))  # type: ignore[arg-type]
+        out.print(", ".join([*traits, "protected"] if memory.protected else traits))
         out.print(plain(f"{' / '.join(filter(None, whose))}, dated {memory.created_at:%Y-%m-%d}"))
         if cited := [citation for citation in memory.citations if citation.conversation_id]:
             out.print()

@@ -17,6 +17,8 @@ def absorb(survivor: Memory, others: Sequence[Memory]) -> Memory:
     merged = survivor.but(
         priority=max((memory.priority for memory in everyone), key=lambda p: p.rank),
         project=survivor.project if all(memory.project for memory in everyone) else None,
+        scope=next((m.scope for m in everyone if not m.project), survivor.scope),
+        derived_from=tuple(dict.fromkeys(i for memory in everyone for i in memory.derived_from)),
         tech=tuple(dict.fromkeys(tag for memory in everyone for tag in memory.tech)),
         citations=joined(citation for memory in everyone for citation in memory.citations),
         created_at=min(memory.created_at for memory in everyone),

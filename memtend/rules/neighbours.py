@@ -35,7 +35,7 @@ class Points:
 
 def links_to_earlier(points: Points, rows: Sequence[int], rule: Consolidation) -> list[Link]:
     """For newcomers: neighbours that came before them and apply to the same project."""
-    links = []
+    links: list[Link] = []
     for block, columns, similarity, related in _blocks(points, rows):
         allowed = related & (columns[None, :] < block[:, None])
         links += _strongest(points, block, columns, np.where(allowed, similarity, -1), rule)
@@ -44,7 +44,7 @@ def links_to_earlier(points: Points, rows: Sequence[int], rule: Consolidation) -
 
 def links_to_any(points: Points, rows: Sequence[int], rule: Consolidation) -> list[Link]:
     """For consolidation. Other projects are searched apart, so as not to crowd out its own."""
-    links = []
+    links: list[Link] = []
     for block, columns, similarity, related in _blocks(points, rows):
         similarity[np.arange(len(block)), np.searchsorted(columns, block)] = -1
         if not related.all():

@@ -49,6 +49,12 @@ class Reader:
         self._check_options(wanted)
         return self._read(paths, expand(paths), wanted)
 
+    def conversations_of(self, path: Path, *, named: bool) -> Iterator[Conversation]:
+        """One file of those that `expand` lists. One that was not named may hold none."""
+        wanted = _Wanted("messages", formats.CONVERSATION_FORMATS, _conversations_with_messages)
+        self._check_options(wanted)
+        return self._read_file(path, named, wanted)
+
     def memories(self, paths: Sequence[str | Path]) -> Iterator[MemoryRecord]:
         wanted = _Wanted("memories", formats.MEMORY_FORMATS, formats.read_memories)
         self._check_options(wanted)

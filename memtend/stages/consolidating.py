@@ -19,8 +19,8 @@ from memtend.warehouse import memories, tombstones, vectors
 _MEMORIES_A_PLAN = 5000
 
 
-def due_rounds(run: Run) -> Iterator[list[str]]:
-    """The longest unreviewed only ride along with the changed, so no change costs nothing."""
+def due_rounds(run: Run, *, revisit: bool = False) -> Iterator[list[str]]:
+    """The longest unreviewed ride along with the changed, and go alone only on `revisit`."""
     if blocked_by_held_plan(run, [Pass.CONSOLIDATE]):
         return
     rule, name = run.policy.consolidation, run.corpus.name
@@ -31,7 +31,7 @@ def due_rounds(run: Run) -> Iterator[list[str]]:
             waiting = [i for i in memories.unjudged(tx, name) if i not in tried]
             run.progress = Progress(len(tried), len(tried) + len(waiting))
             due = waiting[:_MEMORIES_A_PLAN]
-            if due and not tried:
+            if (due or revisit) and not tried:
                 long_ago = tx.now - timedelta(days=rule.revisit_days)
                 due += memories.judged_before(tx, name, long_ago, rule.batch_size)
         if not due:

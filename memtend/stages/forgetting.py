@@ -21,7 +21,7 @@ def proposals(run: Run) -> Iterator[Proposal]:
     """Expiry is a plan of its own, so that evictions which are held cannot hold it up."""
     with run.store.read() as tx:
         run.begin_batch(tx)
-        steps, findings = _steps(tx, run.corpus.name, run.policy.forgetting, tx.now)
+        steps, findings = due_steps(tx, run.corpus.name, run.policy.forgetting, tx.now)
     run.findings += findings
     by_age = tuple(step for step in steps if step.changes[0].operation in _BY_AGE)
     by_size = tuple(step for step in steps if step.changes[0].operation not in _BY_AGE)
@@ -45,14 +45,14 @@ def forecast(home: Home, name: str, moment: datetime) -> tuple[list[Change], dic
     policy = home.policy(name).forgetting
     with Store(home).read() as tx:
         corpora.get(tx, name)
-        steps, _ = _steps(tx, name, policy, moment)
+        steps, _ = due_steps(tx, name, policy, moment)
         # A reading transaction is never committed, so this only counts.
         return [c for step in steps for c in step.changes], retention.enforce(
             tx, name, policy, moment
         )
 
 
-def _steps(
+def due_steps(
     tx: Transaction, name: str, policy: Forgetting, now: datetime
 ) -> tuple[list[Step], list[str]]:
     standings = memories.standings(tx, name, now)

@@ -1,6 +1,6 @@
 """Settling the review queue."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from memtend.errors import InputError
 from memtend.home import Home
@@ -11,7 +11,7 @@ from memtend.schemas.memory import Memory, Priority, Status
 from memtend.schemas.plan import Change, Operation, Step
 from memtend.schemas.review import Review, ReviewKind, ReviewStatus
 from memtend.schemas.run import RunSummary
-from memtend.stages import editing, replaying
+from memtend.stages import editing, replaying, suggesting
 from memtend.stages.by_hand import ByHand
 from memtend.warehouse import corpora, memories, plans, reviews
 from memtend.warehouse.store import Store, Transaction
@@ -32,10 +32,11 @@ def queue(home: Home, corpus: str | None = None, kind: ReviewKind | None = None)
             corpora.get(tx, corpus)
         waiting = [review for review in reviews.queue(tx, corpus) if kind in (None, review.kind)]
         found = memories.by_id(tx, {i for review in waiting for i in review.memory_ids})
+        found |= memories.by_id(tx, {i for memory in found.values() for i in memory.derived_from})
         return [
             Item(
                 review=review,
-                memories=tuple(_newer_first([found[i] for i in review.memory_ids])),
+                memories=tuple(_newer_first(_concerned(review, found))),
                 changes=tuple(_held_changes(tx, review)),
             )
             for review in waiting
@@ -73,7 +74,8 @@ def approve(tx: Transaction, review_id: str, actor: str) -> RunSummary:
     reason = f"A person approved the {review.kind} review {review_id}."
     after = after.but(renewed_at=tx.now)
     change = Change(operation=Operation.UPDATE, before=before, after=after, reason=reason)
-    return _settle(tx, review, ReviewStatus.APPROVED, Step(changes=(change,)), actor)
+    replaces = review.kind is ReviewKind.SUGGESTION and suggesting.replacement(tx, before, reason)
+    return _settle(tx, review, ReviewStatus.APPROVED, Step(changes=replaces or (change,)), actor)
 
 
 def reject(tx: Transaction, review_id: str, actor: str) -> RunSummary:
@@ -154,6 +156,13 @@ def _settle(
     run = ByHand(review.corpus, "review", actor)
     run.apply(tx, [step.but(settles={review.id: answer})])
     return run.summary(tx)
+
+
+def _concerned(review: Review, found: Mapping[str, Memory]) -> list[Memory]:
+    """A suggested update is shown with the memory that it would replace."""
+    asked = [found[memory_id] for memory_id in review.memory_ids]
+    replaced = asked[0].derived_from if review.kind is ReviewKind.SUGGESTION else ()
+    return asked + [found[memory_id] for memory_id in replaced if memory_id in found]
 
 
 def _newer_first(found: Sequence[Memory]) -> list[Memory]:

@@ -12,6 +12,7 @@ from pydantic import SecretStr
 from memtend.engines.interface import Engine
 from memtend.errors import MemtendError, OvertakenError, SpendCapError, without_text
 from memtend.home import Home
+from memtend.rules.policy_checks import require_sound
 from memtend.schemas.corpus import Corpus
 from memtend.schemas.memory import new_id
 from memtend.schemas.plan import Plan
@@ -136,6 +137,7 @@ def running(
     with store.read() as tx:
         corpus = corpora.get(tx, name)
     require_enabled(corpus)
+    require_sound(policy)
     if flow is not Pass.FORGET:
         require_recorded_engine(corpus, policy)
     run = Run(home, corpus, policy, approved=approved)

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from memtend.errors import NotFoundError
 from memtend.schemas.erasure import Erasure, ErasureStatus
 from memtend.schemas.memory import Memory
-from memtend.warehouse import audit, plans
+from memtend.warehouse import audit, plans, tokens
 from memtend.warehouse.store import Transaction
 
 # The chain needs its headers, and the other two are what keeps erased things out.
@@ -72,6 +72,7 @@ def purge(tx: Transaction, corpus: str, trace: str, memory_ids: Collection[str])
             """DELETE FROM store.sightings
                WHERE corpus = $corpus AND contains(citation::VARCHAR, $trace)"""
         ),
+        "tokens": tokens.erase(tx, corpus, trace),
         "plans": _discard_plans(tx, corpus, [trace, *memory_ids, *bases]),
         "verdict reasons": count(
             f"""UPDATE store.verdicts SET reason = NULL, basis = NULL
@@ -114,6 +115,7 @@ def _discard_plans(tx: Transaction, corpus: str, signs: Collection[str]) -> int:
 
 
 def purge_corpus(tx: Transaction, corpus: str) -> dict[str, int]:
+    revoked = tokens.erase(tx, corpus)
     removed = {
         table.replace("_", " "): tx.execute(
             f"DELETE FROM store.{table} WHERE corpus = $corpus", corpus=corpus
@@ -121,6 +123,7 @@ def purge_corpus(tx: Transaction, corpus: str) -> dict[str, int]:
         for table in _tables_of_a_corpus(tx)
         if table not in _OUTLIVE_A_CORPUS
     }
+    removed["tokens"] = revoked
     removed["audit payloads"] = tx.execute(
         f"UPDATE store.audit SET {audit.DROP_PAYLOAD} WHERE corpus = $corpus", corpus=corpus
     )

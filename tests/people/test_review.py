@@ -1,0 +1,57 @@
+import pytest
+
+from memtend import Client
+
+OLDER, NEWER = "Sessions time out after 15 minutes.", "Sessions time out after 50 minutes."
+RETRIES = ["The uploader retries 2 times.", "The uploader retries 9 times."]
+
+
+@pytest.fixture
+def disputed(pipeline):
+    texts = [OLDER, NEWER, *RETRIES]
+    pipeline.load([{"text": t, "created_at": f"2026-01-0{n}"} for n, t in enumerate(texts, 1)])
+    pipeline.consolidate()
+    return pipeline
+
+
+def queue(memtend):
+    return memtend("review", "list", "--json").json
+
+
+def about(memtend, text):
+    [review] = [r for r in queue(memtend) if text in (m["text"] for m in r["memories"])]
+    return review["id"]
+
+
+def test_keeping_one_side_can_be_undone_which_reopens_the_question(disputed):
+    resolved = disputed("review", "resolve", about(disputed, OLDER), "--keep", "newer", "--json")
+    assert disputed.texts() == [NEWER, *RETRIES]
+    disputed("undo", resolved.json[0]["run_id"])
+    assert (len(disputed.texts()), len(queue(disputed))) == (4, 2)
+
+
+def test_a_new_wording_replaces_both(disputed):
+    wording = "Sessions time out after 50 minutes, or 15 for admins."
+    disputed("review", "resolve", about(disputed, OLDER), "--text", wording)
+    assert disputed.texts() == [wording, *RETRIES]
+
+
+def test_conflicts_are_settled_in_bulk_and_not_asked_again(disputed):
+    disputed("review", "resolve", "--all", "--keep", "both")
+    disputed.load(["Sessions time out when they are idle."])
+    disputed.consolidate()
+    assert (len(disputed.texts()), queue(disputed)) == (5, [])
+
+
+def test_the_most_used_memories_come_first(disputed):
+    last = queue(disputed)[-1]
+    with Client(disputed.home.root) as client:
+        found = client.recall(last["memories"][0]["text"], corpus="team", budget=55)
+    assert 0 < len(found.memories) < 3
+    assert queue(disputed)[0]["id"] == last["id"]
+
+
+def test_a_conflict_lapses_when_a_person_deletes_one_side(disputed):
+    review = about(disputed, OLDER)
+    disputed("memory", "delete", disputed.id_of(OLDER))
+    assert "lapsed" in disputed("review", "resolve", review, "--keep", "both", expect=3).err
