@@ -6,7 +6,25 @@ from collections.abc import Sequence
 
 from typer import Abort, Typer, TyperException
 
-from memtend.cli import corpus, erase, inspect, memory, passes, recall, redact, review, run
+from memtend.cli import (
+    assess,
+    corpus,
+    demo,
+    documents,
+    erase,
+    inspect,
+    mcp,
+    memory,
+    passes,
+    recall,
+    redact,
+    report,
+    review,
+    run,
+    serve,
+    service,
+    tokens,
+)
 from memtend.cli.output import err, plain
 from memtend.errors import Exit, MemtendError
 
@@ -17,9 +35,11 @@ app = Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for commands in (run, redact, passes, recall, erase, inspect):
+memory.app.add_typer(documents.app)
+for commands in (demo, run, redact, passes, recall, erase, inspect, report, service, serve, mcp):
     app.add_typer(commands.app)
-for name, commands in {"memory": memory, "review": review, "corpus": corpus}.items():
+_GROUPS = {"memory": memory, "review": review, "corpus": corpus, "assess": assess, "token": tokens}
+for name, commands in _GROUPS.items():
     app.add_typer(commands.app, name=name)
 
 
