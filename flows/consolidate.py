@@ -2,8 +2,10 @@
 
 from prefect import flow
 
-from memtend.flows.parameters import Approve, DryRun, HomePath
-from memtend.flows.slot import corpus_slot
+from memtend.flows.artifacts import with_progress
+from memtend.flows.parameters import Approve, DryRun, HomePath, Revisit
+from memtend.flows.slot import corpus_slot, report
+from memtend.flows.supervision import supervised
 from memtend.schemas.corpus import CorpusName
 from memtend.schemas.run import Pass, RunSummary
 from memtend.stages.consolidating import due_rounds
@@ -11,20 +13,23 @@ from memtend.tasks.apply import apply
 from memtend.tasks.check import check
 from memtend.tasks.judge import judge_stored
 from memtend.tasks.publish import publish
-from memtend.tasks.stage import withholding
 
 
 @flow(name="consolidate-corpus", flow_run_name="consolidate-{corpus}", persist_result=False)
-@withholding()
+@supervised
 def consolidate_corpus(
-    home: HomePath, corpus: CorpusName, approve: Approve = False, dry_run: DryRun = False
+    home: HomePath,
+    corpus: CorpusName,
+    approve: Approve = False,
+    dry_run: DryRun = False,
+    revisit: Revisit = False,
 ) -> RunSummary:
     """Merge duplicates, raise conflicts and propose promotions among new and changed memories."""
     with (
         corpus_slot(home, corpus, Pass.CONSOLIDATE, approve=approve, dry_run=dry_run) as run,
         run.until_spend_cap(),
     ):
-        for memory_ids in due_rounds(run):
+        for memory_ids in with_progress(run, due_rounds(run, revisit=revisit)):
             with run.unless_overtaken():
                 apply(run, check(run, judge_stored(run, memory_ids)))
-    return publish(run)
+    return report(publish(run))

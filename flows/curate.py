@@ -1,15 +1,23 @@
 """The whole pipeline, from conversation logs to published memories."""
 
-from datetime import datetime
-
 from prefect import flow
-from pydantic import SecretStr
 
-from memtend.flows.parameters import Approve, DryRun, HomePath
-from memtend.flows.slot import corpus_slot
+from memtend.flows.artifacts import with_progress
+from memtend.flows.dispatch import call_for_consolidation
+from memtend.flows.parameters import (
+    Again,
+    Approve,
+    DryRun,
+    HomePath,
+    Limit,
+    Read,
+    Since,
+    Sources,
+    Subject,
+)
+from memtend.flows.slot import corpus_slot, report
+from memtend.flows.supervision import supervised
 from memtend.schemas.corpus import CorpusName
-from memtend.schemas.intake import Redo
-from memtend.schemas.reading import ReadOptions
 from memtend.schemas.run import Pass, RunSummary
 from memtend.stages.extract import Selection, due_batches
 from memtend.tasks.apply import apply
@@ -19,21 +27,20 @@ from memtend.tasks.extract import extract
 from memtend.tasks.forget import forget
 from memtend.tasks.judge import judge
 from memtend.tasks.publish import publish
-from memtend.tasks.stage import withholding
 from memtend.tasks.summarize import summarize
 
 
 @flow(name="curate-corpus", flow_run_name="curate-{corpus}", persist_result=False)
-@withholding()
+@supervised
 def curate_corpus(
     home: HomePath,
     corpus: CorpusName,
-    sources: tuple[str, ...] = (),
-    read: ReadOptions | None = None,
-    subject: SecretStr | None = None,
-    since: datetime | None = None,
-    limit: int | None = None,
-    redo: Redo | None = None,
+    sources: Sources = (),
+    read: Read = None,
+    subject: Subject = None,
+    since: Since = None,
+    limit: Limit = None,
+    redo: Again = None,
     approve: Approve = False,
     dry_run: DryRun = False,
 ) -> RunSummary:
@@ -42,7 +49,7 @@ def curate_corpus(
         owner = subject.get_secret_value() if subject else None
         extract(run, Selection(sources, read or run.policy.read, owner, since, redo))
         with run.until_spend_cap():
-            for batch in due_batches(run, limit):
+            for batch in with_progress(run, due_batches(run, limit)):
                 with run.unless_overtaken():
                     summaries = summarize(run, check_batch(run, batch))
                     harvests = curate(run, batch, summaries)
@@ -50,4 +57,5 @@ def curate_corpus(
         with run.unless_overtaken():
             for proposal in forget(run):
                 apply(run, check(run, proposal))
-    return publish(run)
+    call_for_consolidation(run)
+    return report(publish(run))

@@ -3,18 +3,18 @@
 from prefect import flow
 
 from memtend.flows.parameters import Approve, DryRun, HomePath
-from memtend.flows.slot import corpus_slot
+from memtend.flows.slot import corpus_slot, report
+from memtend.flows.supervision import supervised
 from memtend.schemas.corpus import CorpusName
 from memtend.schemas.run import Pass, RunSummary
 from memtend.tasks.apply import apply
 from memtend.tasks.check import check
 from memtend.tasks.forget import forget
 from memtend.tasks.publish import publish
-from memtend.tasks.stage import withholding
 
 
 @flow(name="forget-corpus", flow_run_name="forget-{corpus}", persist_result=False)
-@withholding()
+@supervised
 def forget_corpus(
     home: HomePath, corpus: CorpusName, approve: Approve = False, dry_run: DryRun = False
 ) -> RunSummary:
@@ -22,4 +22,4 @@ def forget_corpus(
     with corpus_slot(home, corpus, Pass.FORGET, approve=approve, dry_run=dry_run) as run:
         for proposal in forget(run):
             apply(run, check(run, proposal))
-    return publish(run)
+    return report(publish(run))

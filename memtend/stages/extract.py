@@ -1,6 +1,6 @@
 """Extract: reading files into the store, and drawing what is due from it in batches."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -11,14 +11,15 @@ from memtend.schemas.base import in_utc
 from memtend.schemas.conversation import Conversation
 from memtend.schemas.intake import Redo, Tracked
 from memtend.schemas.policy import Privacy
-from memtend.schemas.reading import ReadOptions
+from memtend.schemas.reading import ReadOptions, Unreadable
 from memtend.schemas.run import Estimate, Reading
 from memtend.schemas.summary import Transcript
 from memtend.sources.reader import Reader
 from memtend.stages import corpus as corpus_stage
 from memtend.stages.intake import Intake
 from memtend.stages.run import Progress, Run
-from memtend.warehouse import claims, conversations, memories
+from memtend.stages.source_files import SourceFile, survey
+from memtend.warehouse import claims, conversations, memories, sweeps
 from memtend.warehouse.store import Store
 
 
@@ -26,6 +27,7 @@ from memtend.warehouse.store import Store
 class Selection:
     """Which conversations to read, and how."""
 
+    # With none, a run reads what is new in the corpus's own `sources`.
     paths: Sequence[str]
     options: ReadOptions
     # For the conversations that name no subject of their own.
@@ -47,7 +49,10 @@ def extract(run: Run, selection: Selection) -> None:
         with run.store.write() as tx:
             conversations.retry_failed(tx, run.corpus.name)
     intake = Intake(run.store, run.corpus, run.policy, run_id=run.id, redo=selection.redo)
-    run.reading = _read(intake, selection)
+    if selection.paths:
+        run.reading = _read(intake, selection)
+    elif run.policy.sources:
+        run.reading = _read_changed_files(run, intake, selection)
     if skipped := len(run.reading.unreadable):
         run.findings.append(f"{skipped} of the records could not be read.")
 
@@ -89,22 +94,56 @@ def estimate_run(
 
 
 def _read(intake: Intake, selection: Selection) -> Reading:
-    if not selection.paths:
-        return Reading()
     reader = Reader(selection.options)
+
+    def found() -> Iterator[Conversation]:
+        try:
+            yield from reader.conversations(selection.paths)
+        except InputError as error:
+            raise RecordError(str(error)) from error
+
+    return _take(intake, selection, reader, found())
+
+
+def _read_changed_files(run: Run, intake: Intake, selection: Selection) -> Reading:
+    """Files are stamped before they are read, so one that grows meanwhile is read again."""
+    name, reader = run.corpus.name, Reader(selection.options)
+    sources = survey(run.home, run.policy.but(read=selection.options))
+    run.findings += sources.findings
+    with run.store.read() as tx:
+        known = set() if selection.redo else sweeps.stamps(tx, name)
+    changed = [file for file in sources.files if file.stamp not in known]
+    reading = _take(intake, selection, reader, _each_on_its_own(reader, changed))
+    if changed and not selection.since:
+        with run.store.write(published=False) as tx:
+            sweeps.replace_stamps(tx, name, [file.stamp for file in sources.files])
+    return reading
+
+
+def _each_on_its_own(reader: Reader, files: Sequence[SourceFile]) -> Iterator[Conversation]:
+    """Nobody is there to take a bad file away, so it must not hold up the others."""
+    for file in files:
+        conversations_in_it = reader.conversations_of(file.path, named=file.named)
+        try:
+            yield from conversations_in_it
+        except InputError as error:
+            skipped = Unreadable(path=str(file.path), position="whole file", reason=str(error))
+            reader.unreadable.append(skipped)
+
+
+def _take(
+    intake: Intake, selection: Selection, reader: Reader, found: Iterable[Conversation]
+) -> Reading:
     since = selection.since and in_utc(selection.since)
     too_old = 0
 
     def selected() -> Iterator[Conversation]:
         nonlocal too_old
-        try:
-            for said in reader.conversations(selection.paths):
-                if since and max(said.times, default=since) < since:
-                    too_old += 1
-                else:
-                    yield said.but(subject=said.subject or selection.subject)
-        except InputError as error:
-            raise RecordError(str(error)) from error
+        for said in found:
+            if since and max(said.times, default=since) < since:
+                too_old += 1
+            else:
+                yield said.but(subject=said.subject or selection.subject)
 
     return intake.take(selected()).but(
         too_old=too_old,

@@ -1,6 +1,7 @@
-"""How each corpus stands."""
+"""How each corpus stands, and when the sweep last came by."""
 
-from memtend.schemas.status import CorpusStatus
+from memtend.schemas.run import Pass
+from memtend.schemas.status import CorpusStatus, Sweep
 from memtend.warehouse.store import Transaction
 
 
@@ -18,6 +19,15 @@ def of_corpora(tx: Transaction) -> list[CorpusStatus]:
                    WHERE corpus = name AND status = 'open') AS open_reviews,
                   (SELECT arg_max(struct_pack(id, corpus, flow, actor, status, started_at,
                                               finished_at, error), started_at)
-                   FROM store.runs WHERE corpus = name) AS last_run
+                   FROM store.runs WHERE corpus = name) AS last_run,
+                  (SELECT coalesce(list(pass ORDER BY list_position($passes, pass)), [])
+                   FROM unnest($passes) AS every(pass) WHERE pass NOT IN (
+                       SELECT flow FROM store.runs WHERE corpus = name AND status = 'completed'))
+                      AS never_run_by_hand
            FROM store.corpora ORDER BY name""",
+        passes=list(Pass),
     )
+
+
+def last_sweep(tx: Transaction) -> Sweep | None:
+    return next(iter(tx.models(Sweep, "FROM store.state WHERE swept_at IS NOT NULL")), None)

@@ -1,0 +1,1 @@
+ALTER TABLE store.state ADD COLUMN swept_by VARCHAR;
