@@ -2,11 +2,11 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from memtend.schemas.base import Frozen
 
-Amount = Annotated[float, Field(ge=0, le=1e15)]
+Amount = Annotated[float, Field(ge=0, le=1e15, allow_inf_nan=False)]
 
 
 class Construction(Frozen):
@@ -52,3 +52,8 @@ class Needs(Frozen):
     recall: Literal["gist", "facts", "multi_hop"] = "facts"
     growth: Literal["flat", "steady", "fast"] = "steady"
     mutability: Literal["rare", "occasional", "frequent"] = "occasional"
+
+    @field_validator("latency", "build_budget", "recall", "growth", "mutability", mode="before")
+    @classmethod
+    def _however_typed(cls, choice: object) -> object:
+        return choice.strip().lower().replace("-", "_") if isinstance(choice, str) else choice

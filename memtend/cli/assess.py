@@ -8,33 +8,24 @@ import typer
 
 from memtend.cli import assess_output as show
 from memtend.cli import options
+from memtend.cli.assess_inputs import (
+    AccuracyOption,
+    ChosenCorpusOption,
+    ModelOption,
+    PriceOption,
+    PrintSampleOption,
+    SampleOption,
+    SpecArgument,
+    chosen_file,
+    existing_home,
+    name_of,
+)
 from memtend.cli.reading import DateFormatOption, EncodingOption, FormatOption, read_options
 from memtend.cli.session import open_home
 from memtend.errors import InputError
 
 app = typer.Typer(help="Measure a memory or a design. Exit 2 is a finding, and exit 4 a stop.")
 
-SpecArgument = Annotated[
-    Path | None, typer.Argument(metavar="[FILE]", help="A JSON design spec, in place of the home.")
-]
-SampleOption = Annotated[bool, typer.Option("--sample", help="Assess the bundled sample.")]
-PrintSampleOption = Annotated[
-    bool, typer.Option("--print-sample-spec", help="Print the sample, to start your own from.")
-]
-ChosenCorpusOption = Annotated[
-    str | None, typer.Option("--corpus", help="The corpus, if the home has several.")
-]
-ModelOption = Annotated[
-    str | None,
-    typer.Option(help="The model that your agents use, for its price. [default: the corpus's]"),
-]
-PriceOption = Annotated[
-    float | None, typer.Option(min=0, help="What agents pay for a million prompt tokens, in $.")
-]
-AccuracyOption = Annotated[
-    float | None,
-    typer.Option(min=0, max=1, help="The share of answers that are right, such as 0.72."),
-]
 # The sample is so small that an ordinary budget would hold all of it.
 _BUDGET, _SAMPLE_BUDGET = 2000, 100
 
@@ -52,8 +43,8 @@ def policy(
     from memtend.reports.policy import of_home, of_spec
     from memtend.reports.specs import read_object
 
-    if spec := _chosen("policy.json", file, sample, print_sample_spec, corpus=corpus):
-        result = of_spec(read_object(spec), _name(file))
+    if spec := chosen_file("policy.json", file, sample, print_sample_spec, corpus=corpus):
+        result = of_spec(read_object(spec), name_of(file))
     else:
         result = of_home(open_home(home), corpus)
     show.finish(result, show.policy, as_json)
@@ -83,7 +74,9 @@ def density(
     from memtend.schemas.reading import ReadOptions
 
     today = datetime.now(UTC).date()
-    if first := _chosen("memories.jsonl", Path(paths[0]) if paths else None, sample, corpus=corpus):
+    if first := chosen_file(
+        "memories.jsonl", Path(paths[0]) if paths else None, sample, corpus=corpus
+    ):
         given = {"format": file_format, "encoding": encoding, "date_format": date_format}
         reader = FileReader(read_options(ReadOptions(), None, None, **given))
         name = ", ".join(paths or ["the sample"])
@@ -95,7 +88,7 @@ def density(
             findings=(*result.findings, *unread), notes=(*result.notes, *reader.notes)
         )
     else:
-        place = open_home(home)
+        place = existing_home(home)
         name = survey(place, corpus).corpus.name
         result = assess(from_corpus(active_memories(place, name)), name, today)
     if result.graded and not (every or as_json):
@@ -127,13 +120,13 @@ def cost(
     from memtend.schemas.design import CostSpec
 
     unused = {"corpus": corpus, "model": model, "price": price, "query_endpoint": query_endpoint}
-    if path := _chosen("cost.json", file, sample, print_sample_spec, **unused):
+    if path := chosen_file("cost.json", file, sample, print_sample_spec, **unused):
         spec = read_spec(path, CostSpec)
         result = of_spec(
-            spec.but(accuracy=spec.accuracy if accuracy is None else accuracy), _name(file)
+            spec.but(accuracy=spec.accuracy if accuracy is None else accuracy), name_of(file)
         )
     else:
-        place = open_home(home)
+        place = existing_home(home)
         found = survey(place, corpus)
         result = of_history(
             found.history,
@@ -169,10 +162,10 @@ def architecture(
 
     given = {"context_window_tokens": window, "p99_ms": p99_ms}
     limits = {name: limit for name, limit in given.items() if limit is not None}
-    if path := _chosen("architecture.json", file, sample, print_sample_spec, corpus=corpus):
-        result = of_spec(read_spec(path, Needs).but(**limits), _name(file))
+    if path := chosen_file("architecture.json", file, sample, print_sample_spec, corpus=corpus):
+        result = of_spec(read_spec(path, Needs).but(**limits), name_of(file))
     else:
-        found = survey(open_home(home), corpus)
+        found = survey(existing_home(home), corpus)
         result = of_history(found.history, found.corpus.name, found.tokens_for_one_reader, limits)
     show.finish(result, show.architecture, as_json)
 
@@ -198,7 +191,7 @@ def recall(
     as_json: options.JsonOption = False,
 ) -> None:
     """Score your own questions against a corpus, with the cost of each correct answer."""
-    if not (path := _chosen("questions.jsonl", file, sample, print_sample_spec)):
+    if not (path := chosen_file("questions.jsonl", file, sample, print_sample_spec)):
         raise InputError("Name a file of questions and answers. --print-sample-spec shows one.")
 
     from memtend.reports.cost import agents_price
@@ -212,7 +205,7 @@ def recall(
     now = datetime.now(UTC)
     if sample and not corpus:
         index = index_of(list(Reader().memories([path.with_name("memories.jsonl")])), now)
-        name, settings, built, budget = _name(None), ChatModel(), None, budget or _SAMPLE_BUDGET
+        name, settings, built, budget = name_of(None), ChatModel(), None, budget or _SAMPLE_BUDGET
     else:
         place = open_home(home)
         found = survey(place, corpus)
@@ -229,24 +222,3 @@ def recall(
         construction_usd=built,
     )
     show.finish(result, show.recall, as_json)
-
-
-def _chosen(
-    sample_name: str, file: Path | None, sample: bool, print_it: bool = False, **others: object
-) -> Path | None:
-    """The file to assess, or None for the home. `others` are options that only a home can use."""
-    from memtend.reports.specs import SAMPLES
-
-    if print_it:
-        print((SAMPLES / sample_name).read_text("utf-8"), end="")
-        raise typer.Exit
-    if file and sample:
-        raise InputError("Give a file or --sample, not both.")
-    if (file or sample) and (unused := [name for name in others if others[name] is not None]):
-        option = f"--{unused[0].replace('_', '-')}"
-        raise InputError(f"{option} is for assessing a corpus. Leave out either it or the file.")
-    return SAMPLES / sample_name if sample else file
-
-
-def _name(file: Path | None) -> str:
-    return str(file or "the sample")

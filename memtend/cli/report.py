@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from memtend.cli import options
-from memtend.cli.assess import AccuracyOption, ModelOption, PriceOption
+from memtend.cli.assess_inputs import AccuracyOption, ModelOption, PriceOption
 from memtend.cli.output import counted, out, plain, print_json
 from memtend.cli.session import open_home
 from memtend.errors import InputError

@@ -54,12 +54,11 @@ def _growth(history: History) -> Chart | None:
     if not any(day.learnt for day in days):
         return None
     sizes, trend = growth.sizes(days), growth.trend(days)
-    caption = f"The corpus holds {sizes[-1]:,}, and a slope needs a week of history."
+    caption = f"Its size is {sizes[-1]:,}; a slope needs a week of history."
     fitted = None
     if trend:
         recent = f"last {len(trend.fitted)} days"
-        caption = f"The corpus holds {sizes[-1]:,}, with a slope of {trend.per_day:+z,.1f} a day "
-        caption += f"over the {recent}."
+        caption = f"Its size is {sizes[-1]:,}, at {trend.per_day:+z,.1f} a day over the {recent}."
         fitted = Series(f"trend, {recent}", AMBER, trend.fitted)
     dates = [days[0].day - timedelta(1), *(day.day for day in days)]
     svg = drawing.line("Growth", dates, Series("memories", TEAL, [0, *sizes]), fitted)
@@ -133,7 +132,7 @@ def _recalls(history: History) -> Chart | None:
     if not (queries := sum(day.queries for day in days)):
         return None
     each = sum(day.recalled_tokens for day in days) / queries
-    caption = f"Agents' recalls, {queries:,} in all, gave {each:,.0f} tokens on average"
+    caption = f"{queries:,} in all, of {each:,.0f} tokens on average"
     return _over_time("Recalls", caption, days, ("recalls", TEAL, lambda day: day.queries))
 
 

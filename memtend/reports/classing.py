@@ -32,8 +32,9 @@ _CONDITION = r"(?:(?:when|whenever|if|before|after|to|for|in|on|while|unless|onc
 _COMMAND = re.compile(
     rf"{_CONDITION}(?:then |first,? |also |just )?(?:{_SIGNAL['commanding']}|"
     rf"(?P<verb>{_any_of(WORD_CLASSES['verb'])}|{_SIGNAL['verb']}) (?P<rest>.+))"
-    rf"|(?:we|you) (?:always|never|do not|don't) "
+    rf"|(?:we|you) (?:always|never|do not|don't) (?!have\b)"
 )
+_SUBJECT_GOES_ON = re.compile(rf"\w+s {_SIGNAL['stative_plural']}")
 _OBJECT_FOLLOWS = re.compile(_any_of(WORD_CLASSES["function"] - WORD_CLASSES["auxiliary"] - {"of"}))
 _EVENT = re.compile(
     rf"(?:(?:then|today|yesterday|earlier|later|next|afterwards|this \w+|(?:on|at) \S+),? )?"
@@ -41,6 +42,7 @@ _EVENT = re.compile(
     rf"{_SIGNAL['activity']}"
 )
 _SPEECH = re.compile(r"\w+ (?:and \w+ )?(?:asked|replied|thanked|greeted|discussed|chatted)\b")
+_LONG_AGO = re.compile(r"\bin (?:19|20)\d\d\b(?!-)|\byears ago\b|\bwhen \w+ was \d")
 _SPEAKER = re.compile(r"(?:^|: )\W*(?:user|assistant|human|ai|agent|system|tool|customer)\W{0,2}:")
 _REPLIER = re.compile(r"(?:^|\s)\W*(?:assistant|ai|human|tool)\W{0,2}:")
 _PRINTED = re.compile(r"(?:^|[\s\[])(?:INFO|DEBUG|WARN|WARNING|ERROR|TRACE)[\]\s]\s*\S")
@@ -83,7 +85,8 @@ def classify(text: str) -> RecordClass:
     if not votes.total():
         if in_a_diary:
             return RecordClass.LOG
-        return RecordClass.FACT if body or len(lower.split()) > 1 else RecordClass.PROSE
+        is_one_word = lower.isascii() and len(lower.split()) < 2
+        return RecordClass.PROSE if is_one_word else RecordClass.FACT
     leader = max(reversed(RecordClass), key=votes.__getitem__)
     if leader is not RecordClass.LOG and votes[RecordClass.SKILL] >= _SKILL_SHARE * votes.total():
         return RecordClass.SKILL
@@ -105,7 +108,7 @@ def _vote(clause: str, in_a_diary: bool) -> RecordClass | None:
     lower = clause.lower()
     particular, hedges = _PARTICULAR.search(clause), len(_VAGUE.findall(lower))
     if _EVENT.match(lower) or _SPEECH.match(lower) or _PROGRESS.search(lower):
-        if _LASTING.search(lower):
+        if _LASTING.search(lower) or _LONG_AGO.search(lower):
             return RecordClass.FACT
         if not _DIRECTIVE.search(lower):
             return RecordClass.LOG
@@ -129,4 +132,5 @@ def _is_command(clause: str) -> bool:
     if not found["verb"] or _OBJECT_FOLLOWS.match(found["rest"]):
         return True
     # "Test coverage is 80%" opens with a noun.
-    return not _STATIVE.search(" ".join(found["rest"].split()[:3]))
+    opening = " ".join(found["rest"].split()[:3])
+    return not (_STATIVE.search(opening) or _SUBJECT_GOES_ON.match(opening))

@@ -171,7 +171,9 @@ def _findings(cost: CostAssessment, shares_endpoint: bool) -> tuple[Finding, ...
                 code="few_queries_per_record",
                 message=f"There are {number(reuse)} queries for each record written, "
                 f"under {_FEWEST_QUERIES_A_RECORD}.",
-                advice="Much is written that is seldom read. Be stricter about what is stored.",
+                advice="Much is written that is seldom read. Be stricter about what is stored."
+                if reuse
+                else "No agent has read this memory yet.",
             )
         )
     if shares_endpoint:

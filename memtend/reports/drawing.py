@@ -39,7 +39,7 @@ def line(name: str, days: Sequence[date], level: Series, trend: Series | None) -
         axes.plot(x[-1], level.values[-1], "o", color=level.colour, markersize=5, clip_on=False)
         if trend:
             recent = x[-len(trend.values) :]
-            axes.plot(recent, trend.values, "--", color=trend.colour, label=trend.name)
+            axes.plot(recent, trend.values, color=trend.colour, linewidth=2.5, label=trend.name)
         axes.set_ylim(0, max(1, *level.values) * 1.1)
         axes.margins(x=0.01)
         _by_date(axes)

@@ -8,7 +8,8 @@ from memtend.recall.words import terms
 from memtend.rules.merging import wording
 
 _NEGATION = re.compile(r"\b(?:not|no|never|cannot|without)\b|n['’]t\b", re.IGNORECASE)
-_NUMBER = re.compile(r"\d+")
+# A number, or one of these small words, can turn a statement round.
+_DECISIVE = re.compile(r"\d+|\b(?:only|off|before|after|over|under|up|down|was|were|until)\b")
 # One text may add this much to another. To swap words as well, the two must be closer still.
 _WITH_ADDITIONS, _WITH_SWAPS = 0.75, 0.9
 # Only records that share a rare word are compared, and only so many, to keep the time linear.
@@ -23,8 +24,7 @@ def repeats(texts: Sequence[str], owners: Sequence[Hashable]) -> list[int | None
     holders: dict[Hashable, list[int]] = defaultdict(list)
     found: list[int | None] = []
     for place, (text, owner, own) in enumerate(zip(texts, owners, words, strict=True)):
-        # Texts that differ in a number or a negation say different things, however alike.
-        group = (owner, frozenset(_NUMBER.findall(text)), len(_NEGATION.findall(text)))
+        group = (owner, frozenset(_DECISIVE.findall(text.lower())), len(_NEGATION.findall(text)))
         shared = (word for word in own if frequency[word] > 1)
         rare = sorted(shared, key=lambda word: (frequency[word], word))[:_RARE_WORDS]
         original = same.get((group, own))

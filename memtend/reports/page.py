@@ -82,4 +82,5 @@ def render(sections: Sequence[Section], now: datetime) -> str:
         "percent": figures.percent,
         "dollars": figures.dollars,
     }
-    return templates.get_template("report.html").render(sections=sections, now=now)
+    empty_ones_last = sorted(sections, key=lambda each: not each.charts)
+    return templates.get_template("report.html").render(sections=empty_ones_last, now=now)

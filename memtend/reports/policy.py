@@ -81,7 +81,7 @@ def _forgets(rules: object) -> Answer:
         return Answer(False, 'Decay has no rate. Write "decay": {"half_life_days": 90}.')
     if broken := [rule for rule, limit in limits.items() if not limit]:
         return Answer(False, f"`{broken[0]}` must be a number above 0.")
-    return Answer(True, f"It forgets by {', '.join(limits)}.")
+    return Answer(True, f"It forgets by {', '.join(sorted(limits))}.")
 
 
 def _limit(rule: str, value: object) -> float | None:

@@ -72,4 +72,6 @@ def _question(record: Record, name: str) -> Question:
 def _text(value: object) -> str | None:
     if isinstance(value, float) and value.is_integer():
         value = int(value)
-    return (clean(str(value)).strip() or None) if isinstance(value, str | int | float) else None
+    if not isinstance(value, str | int | float):
+        return None
+    return " ".join(clean(str(value)).split()) or None

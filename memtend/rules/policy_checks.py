@@ -87,13 +87,14 @@ def _deduplicates(policy: Policy) -> Answer:
 
 
 def _consolidates(policy: Policy) -> Answer:
-    days = policy.consolidation.revisit_days
-    if days > _YEAR_DAYS:
-        return Answer(
-            False,
-            f"A verdict stands for {days:,g} days. Lower consolidation.revisit_days to a year.",
-        )
-    return Answer(True, f"`memtend consolidate` may judge a memory again after {days:g} days.")
+    waits = {
+        "schedule.consolidate_days": policy.schedule.consolidate_days,
+        "consolidation.revisit_days": policy.consolidation.revisit_days,
+    }
+    if too_long := [setting for setting, days in waits.items() if days > _YEAR_DAYS]:
+        return Answer(False, f"A memory can go unjudged for over a year. Lower {too_long[0]}.")
+    every = policy.schedule.consolidate_days
+    return Answer(True, f"Once deployed, consolidation is due at least every {every:g} days.")
 
 
 def _surfaces_contradictions(policy: Policy) -> Answer:
