@@ -64,9 +64,8 @@ class Dispatcher:
         long_ago = datetime.now(UTC) - _START_UP
         with get_client(sync_client=True) as client:
             for run in list(self._runs(*_STARTED)):
-                is_ours = Home(run.parameters.get("home", "")).root == self.home.root
                 is_old = run.state and run.state.timestamp < long_ago
-                if is_ours and is_old and not presence.is_present(self.home, run.id):
+                if is_old and not presence.is_present(self.home, run.id):
                     presence.mark_crashed(client, run.id)
 
     def _runs(self, *states: StateType, flow: Pass | str | None = None) -> Iterator[FlowRun]:
@@ -81,8 +80,11 @@ class Dispatcher:
                 flow_run_filter=FlowRunFilter.model_validate({"state": {"type": {"any_": states}}}),
                 offset=offset,
             ):
-                yield from page
+                yield from filter(self._is_of_this_home, page)
                 offset += len(page)
+
+    def _is_of_this_home(self, run: FlowRun) -> bool:
+        return Home(run.parameters.get("home", "")).root == self.home.root
 
 
 def call_for_consolidation(run: Run) -> None:

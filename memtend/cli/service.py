@@ -26,6 +26,7 @@ def up(
 ) -> None:
     """Run a Prefect server, a worker, the schedules and the review page, until Ctrl-C."""
     from memtend.deployments import service
+    from memtend.server.web import running_in_background
     from memtend.warehouse.store import Store
 
     place = open_home(home)
@@ -39,8 +40,13 @@ def up(
         signal.signal(stop, signal.default_int_handler)
 
     err.print("Starting Prefect...", style="dim")
-    with suppress(KeyboardInterrupt), service.up(place, port) as running:
+    with (
+        suppress(KeyboardInterrupt),
+        service.up(place, port) as running,
+        running_in_background(place) as sign_in,
+    ):
         out.print(f"Prefect UI   {running.ui_url}", soft_wrap=True)
+        out.print(f"Review page  {sign_in}", soft_wrap=True)
         err.print("Ctrl-C stops it.", style="dim")
         try:
             running.watch()
