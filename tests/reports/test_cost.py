@@ -26,7 +26,7 @@ def record_call(memtend, usd, days_ago=0):
         tx.insert("model_calls", [call], **about)
 
 
-def test_the_sample_gives_the_figures_worked_by_hand(memtend):
+def test_the_sample_gives_the_known_figures(memtend):
     result = cost(memtend, "--sample")
     assert result["construction_usd_per_day"]["value"] == pytest.approx(19.296)
     assert result["query_usd_per_day"]["value"] == pytest.approx(14.04096)
