@@ -19,9 +19,11 @@ def main(port: int, *, temporary: bool) -> None:
     from prefect.server.api.server import create_app
     from starlette.middleware.trustedhost import TrustedHostMiddleware
 
-    app = create_app(ephemeral=temporary, final=True)
-    # Or a web page could reach it by pointing a name of its own at loopback.
-    app.add_middleware(TrustedHostMiddleware, allowed_hosts=["127.0.0.1", "localhost"])
+    # Or a web page could reach it by pointing a name of its own at loopback. It goes around the
+    # app, not into it, as automations call the app under a made-up host.
+    app = TrustedHostMiddleware(
+        create_app(ephemeral=temporary, final=True), allowed_hosts=["127.0.0.1", "localhost"]
+    )
     server = uvicorn.Server(uvicorn.Config(app, host="127.0.0.1", port=port, log_level="error"))
     gc.freeze()
     gc.enable()
