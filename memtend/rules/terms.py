@@ -1,6 +1,7 @@
 """Reads a statement as a row of terms, in which wordings of one meaning look alike.
 
-Nothing but punctuation is dropped: an unknown word, script or symbol is a term of its own.
+Nothing is dropped but punctuation and a heading such as "Note:". An unknown word, script or
+symbol is a term of its own.
 """
 
 import re
@@ -67,6 +68,7 @@ class Statement:
 
 CONTENT = (Kind.WORD, Kind.NAME, Kind.NUMBER)
 
+_HEADING = re.compile(r"^(?:note|reminder|remember|fyi|important|rule|convention|fact): ", re.I)
 _SPEAKER = re.compile(r"([^\W\d][\w.-]*(?: [A-Z][\w.-]*)?)(?: \([^)]*\))?: ")
 _DATE = re.compile(r"\b\d{4}-\d\d\b")
 _PUNCTUATION = frozenset(",;:.!()—–-。，、；！")
@@ -90,7 +92,7 @@ _LONGEST_PHRASE = max(map(len, SYNONYMS))
 
 @lru_cache(maxsize=32_768)
 def read(text: str) -> Statement:
-    text = unicodedata.normalize("NFC", text).replace("’", "'").strip()
+    text = _HEADING.sub("", unicodedata.normalize("NFC", text).replace("’", "'").strip())
     words = split_words(text)
     foreign = is_foreign(words)
     terms = list(_terms(words, TRANSLATIONS if foreign else {}))

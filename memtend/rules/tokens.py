@@ -20,6 +20,7 @@ _TOKEN = re.compile(
     | [^\s"'`“”‘]""",
     re.X,
 )
+_ONLY_ENGLISH = frozenset({"the", "and", "with", "this", "that", "user", "should", "must", "from"})
 _RESPELLINGS = {
     r"\bcan't\b|\bcannot\b": "not",
     r"\bwon't\b": "will not",
@@ -53,9 +54,10 @@ def split_words(text: str) -> list[str]:
 
 
 def is_foreign(words: list[str]) -> bool:
-    """Names aside, the text has a word of another language or script."""
+    """Names aside, words of another language or script are not outnumbered by English ones."""
     plain = (word for word in words if word.isalpha() and not word[0].isupper())
-    return any(not word.isascii() or word in FOREIGN for word in plain)
+    foreign = sum(not word.isascii() or word in FOREIGN for word in plain)
+    return foreign > 0 and foreign >= sum(word.lower() in _ONLY_ENGLISH for word in words)
 
 
 def shows_english(word: str) -> bool:

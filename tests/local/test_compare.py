@@ -21,6 +21,8 @@ RESTATEMENTS = [
     ("All timestamps must be stored in UTC.", "Store timestamps in UTC."),
     ("The depot closes at 6pm on Saturdays.", "On Saturdays the depot closes at 18:00."),
     ("Yuki's favourite colour is teal.", "Teal is Yuki's favorite color."),
+    ("Note: invoices are stored in the archive.", "Invoices are kept in the archive."),
+    ("The user likes the café in the park.", "The user loves the café in the park."),
     ("我喜欢喝绿茶。", "我喜欢喝绿茶"),
 ]
 # Nearly the same words, and another meaning.
@@ -42,6 +44,13 @@ LOOK_ALIKES = [
     ("The quota is 100 calls per user.", "The quota is 100 calls."),
     ("Keys are stored in the pipeline.", "Keys are used in the pipeline."),
     ("All admins are owners.", "All owners are admins."),
+    ("The user plans to learn Greek.", "The user is learning Greek."),
+    ("Hash passwords before storing them.", "Encrypt passwords before storing them."),
+    ("Authentication is handled by the gateway.", "Authorization is handled by the gateway."),
+    ("Tracing is not enabled everywhere.", "Tracing is not enabled."),
+    ("Jobs run on the Nomad cluster.", "Jobs run on the Nomad service."),
+    ("El usuario vive en Sevilla.", "El usuario vivía en Sevilla."),
+    ("The user drinks still water.", "The user drinks water."),
     ("Ana paid Bo.", "Ana paid for Bo."),
     ("Ask Robert about invoices.", "Ask Roberts about invoices."),
     ("Write to /srv/Data.", "Write to /srv/data."),
@@ -183,3 +192,11 @@ def test_the_model_merges_no_look_alike_and_flags_nothing_compatible():
     found = relations(LOOK_ALIKES + COMPATIBLE, local_models=True)
     assert [pair for pair in LOOK_ALIKES if Relation.SAME in found[pair]] == []
     assert [pair for pair in COMPATIBLE if found[pair] != {Relation.DISTINCT}] == []
+
+
+@pytest.mark.models
+@needs_torch
+def test_the_model_withdraws_a_conflict_that_only_the_rules_see():
+    pair = ("Use snake_case for table names.", "Use plural table names.")
+    assert relations([pair])[pair] == {Relation.CONFLICT}
+    assert relations([pair], local_models=True)[pair] == {Relation.DISTINCT}

@@ -8,11 +8,15 @@ from memtend.engines.local.contradiction import contradiction, could_conflict
 from memtend.engines.local.inference import Inference, infer
 from memtend.engines.local.paraphrase import could_restate, restates
 from memtend.rules.terms import Statement, read, same_speaker
+from memtend.rules.who_does_what import roles_differ
 from memtend.rules.wording import clash
 
-# The inference model must be this sure: in both directions to merge, on average for a conflict.
-_ENTAILS = 0.7
-_CONTRADICTS = 0.8
+# To merge, the inference model must find entailment in both directions. It must be sure where it
+# is most often wrong: in chat, and on one word swapped for a related one.
+_ENTAILS = 0.5
+_SURELY_ENTAILS = 0.95
+# On average it must be this sure to raise a conflict, or to uphold one that the rules see.
+_CONTRADICTS = 0.85
 # One intent needs this cosine, or the lower one and half of the words in common.
 _SAME_INTENT = 0.85
 _SAME_INTENT_IN_LIKE_WORDS = 0.65
@@ -42,23 +46,20 @@ _DISTINCT = Comparison(Relation.DISTINCT, "They say different things.")
 
 
 def compare(pairs: Sequence[Pair], *, local_models: bool) -> list[Comparison]:
-    """One comparison for each pair. The model is asked only what the rules leave open."""
+    """One comparison for each pair. The model is loaded only if some pair needs it."""
     found = [_by_rules(pair) for pair in pairs]
     if not local_models:
         return found
     unsettled = [at for at, pair in enumerate(pairs) if _is_open(pair, found[at])]
-    forward = dict(
-        zip(unsettled, infer([(pairs[at].a, pairs[at].b) for at in unsettled]), strict=True)
-    )
-    # Where the first direction finds nothing, the second cannot change the verdict.
-    promising = [
-        at
-        for at, first in forward.items()
-        if first.entails >= _ENTAILS or first.contradicts >= 2 * _CONTRADICTS - 1
-    ]
-    backward = infer([(pairs[at].b, pairs[at].a) for at in promising])
-    for at, second in zip(promising, backward, strict=True):
-        found[at] = _by_inference(pairs[at], forward[at], second) or found[at]
+    replies = infer([(pairs[at].a, pairs[at].b) for at in unsettled])
+    forward = {
+        at: reply
+        for at, reply in zip(unsettled, replies, strict=True)
+        if _could_change(found[at], reply)
+    }
+    backward = infer([(pairs[at].b, pairs[at].a) for at in forward])
+    for (at, first), second in zip(forward.items(), backward, strict=True):
+        found[at] = _by_inference(pairs[at], found[at], first, second)
     return found
 
 
@@ -86,41 +87,60 @@ def _by_rules(pair: Pair) -> Comparison:
 
 
 def _is_open(pair: Pair, ruled: Comparison) -> bool:
-    if ruled.relation is Relation.SAME:
-        return False
     a, b = read(pair.a), read(pair.b)
-    if len(a.content.keys() ^ b.content.keys()) > _unlike_words_allowed(a, b):
+    if ruled is not _DISTINCT:
+        return ruled.relation is Relation.CONFLICT and _is_english(a, b)
+    if (a.speaker or not _is_english(a, b)) and not _is_mostly_shared(a, b):
         return False
-    return _may_merge(pair) or (ruled is _DISTINCT and could_conflict(a, b, pair.similarity))
+    return _may_merge(pair) or could_conflict(a, b, pair.similarity)
 
 
-def _unlike_words_allowed(a: Statement, b: Statement) -> int:
-    """Texts that share little are neither, and a speaker's name is not something shared."""
-    shared = len(a.content.keys() & b.content.keys())
-    return 2 * shared - 1 if a.speaker else 2 * shared + 7
+def _could_change(ruled: Comparison, forward: Inference) -> bool:
+    """Whether the first direction leaves any reason to ask about the second."""
+    could_contradict = forward.contradicts >= 2 * _CONTRADICTS - 1
+    return ruled is not _DISTINCT or could_contradict or forward.entails >= _ENTAILS
+
+
+def _is_mostly_shared(a: Statement, b: Statement) -> bool:
+    """Two texts can be near each other for a speaker's name, or for their language, alone."""
+    ours, theirs = a.content.keys(), b.content.keys()
+    return len(ours ^ theirs) < 2 * len(ours & theirs)
 
 
 def _may_merge(pair: Pair) -> bool:
     a, b = read(pair.a), read(pair.b)
-    return _is_mergeable(a, b) and could_restate(a, b) and not clash(pair.a, pair.b)
+    kept, lost = (b, a) if _is_more_specific(b, a) else (a, b)
+    return _is_mergeable(a, b) and could_restate(kept, lost) and not clash(pair.a, pair.b)
 
 
-def _by_inference(pair: Pair, forward: Inference, backward: Inference) -> Comparison | None:
+def _by_inference(
+    pair: Pair, ruled: Comparison, forward: Inference, backward: Inference
+) -> Comparison:
     a, b = read(pair.a), read(pair.b)
-    if min(forward.entails, backward.entails) >= _ENTAILS and _may_merge(pair):
+    if min(forward.entails, backward.entails) >= _entailment_needed(a, b) and _may_merge(pair):
         reason = "The inference model finds that each follows from the other."
         return Comparison(Relation.SAME, reason, _is_more_specific(b, a))
-    if (forward.contradicts + backward.contradicts) / 2 >= _CONTRADICTS and could_conflict(
-        a, b, pair.similarity
-    ):
+    contradicts = (forward.contradicts + backward.contradicts) / 2
+    if ruled.relation is Relation.CONFLICT:
+        # The model often misses that two people have changed places.
+        return ruled if contradicts >= _CONTRADICTS or roles_differ(a, b) else _DISTINCT
+    if contradicts >= _CONTRADICTS and could_conflict(a, b, pair.similarity):
         return Comparison(Relation.CONFLICT, "The inference model finds a contradiction.")
-    return None
+    return _DISTINCT
+
+
+def _entailment_needed(a: Statement, b: Statement) -> float:
+    is_swap = len(a.content.keys() - b.keys) == len(b.content.keys() - a.keys) == 1
+    return _SURELY_ENTAILS if is_swap or a.speaker else _ENTAILS
+
+
+def _is_english(a: Statement, b: Statement) -> bool:
+    return (a.english or b.english) and not (a.foreign or b.foreign)
 
 
 def _is_mergeable(a: Statement, b: Statement) -> bool:
-    """The rules and the model know English only, and a placeholder may stand for anyone."""
-    is_english = (a.english or b.english) and not (a.foreign or b.foreign)
-    return is_english and same_speaker(a, b) and not (a.redacted or b.redacted)
+    """Only English is read well enough to merge, and a placeholder may stand for anyone."""
+    return _is_english(a, b) and same_speaker(a, b) and not (a.redacted or b.redacted)
 
 
 def _is_more_specific(b: Statement, a: Statement) -> bool:

@@ -27,7 +27,7 @@ VALUE = "they give different values"
 _SLACK = 1.5
 _MAX_SLACK = 5
 _MOVES = frozenset({"live", "move", "reloc"})
-# Below this cosine, a contradiction that only the model sees is mostly a change of topic.
+# In chat, a contradiction that only the model sees below this cosine is mostly a change of topic.
 _RELATED = 0.55
 _TIMES = CLASSES["weekday"] | CLASSES["month"] | CLASSES["daytime"] | CLASSES["frequency"]
 
@@ -54,19 +54,29 @@ def contradiction(a: Statement, b: Statement, similarity: float) -> str | None:
 
 def could_conflict(a: Statement, b: Statement, similarity: float) -> bool:
     """False for look-alikes, on which inference models see contradictions that are not there."""
-    if not _comparable(a, b) or a.foreign or b.foreign:
+    if not _comparable(a, b):
         return False
     one, other = sides(a, b)
     cause, contrast = _contrast(one, other)
     if cause:
-        return not other_subjects(one.without(contrast), other.without(contrast), similarity)
-    if other_openings(one, other) or other_scopes(one, other) or other_conditions(one, other):
+        return not other_subjects(one.without(contrast), other.without(contrast), CLOSE)
+    if other_openings(one, other) or other_scopes(one, other):
         return False
-    if (a.negated and b.negated) or similarity < _RELATED:
+    # With nothing else to differ in, the circumstances are themselves the contrast.
+    if other_conditions(one, other) and (a.speaker or all(map(_has_own_claim, (one, other)))):
         return False
+    if (a.negated and b.negated) or (a.speaker and similarity < _RELATED):
+        return False
+    if bool(a.negated) != bool(b.negated):
+        return True
     if similarity < CLOSE and slots(one) & slots(other) and len(one.own + other.own) <= 2:
         return False
-    return not (_allows_many(a) and _allows_many(b) and bool(a.negated) == bool(b.negated))
+    is_listing = bool(a.speaker) or bool(a.keys & b.keys & ROLES["many"])
+    return not (is_listing and _allows_many(a) and _allows_many(b))
+
+
+def _has_own_claim(side: Side) -> bool:
+    return any(not term.link and not is_verb(term) for term in side.own)
 
 
 def _comparable(a: Statement, b: Statement) -> bool:

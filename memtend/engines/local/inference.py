@@ -7,7 +7,8 @@ from typing import Any
 
 from memtend.errors import MemtendError
 
-MODEL = "cross-encoder/nli-deberta-v3-xsmall"
+# Trained on adversarial examples too, so that it is less often fooled by shared words.
+MODEL = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 _BATCH = 32
 
 
@@ -48,7 +49,8 @@ def load() -> Any:
             "Run `pip install 'memtend[models]'`, or switch local_models off."
         ) from error
     try:
-        return pipeline("text-classification", model=MODEL, device="cpu")
+        # The weights are published in half precision, which is very slow on a CPU.
+        return pipeline("text-classification", model=MODEL, device="cpu", dtype="float32")
     except (OSError, ValueError) as error:
         raise MemtendError(
             f"The inference model {MODEL} could not be loaded. It is downloaded on first use: "

@@ -41,7 +41,7 @@ def restates(a: Statement, b: Statement) -> bool:
 
 
 def could_restate(a: Statement, b: Statement) -> bool:
-    """False where inference models see a paraphrase that is not there."""
+    """False where inference models see a paraphrase that is not there. A merge keeps `a`."""
     if max(len(a.content), len(b.content)) > _MAX_TERMS:
         return False
     twins = [(term, b.content[key]) for key, term in a.content.items() if key in b.content]
@@ -49,17 +49,30 @@ def could_restate(a: Statement, b: Statement) -> bool:
         same_words = all(_first_word(one) == _first_word(other) for one, other in twins)
         if same_words and (is_shuffled(a, b) or not all(starmap(_same_link, twins))):
             return False
-    if not _small_words_agree(a, b):
+    if not _small_words_agree(a, b) or _is_intended(a) != _is_intended(b):
         return False
     one_denies = bool(a.negated) != bool(b.negated) and ROLES["denying"].isdisjoint(a.keys ^ b.keys)
-    if one_denies and any(one.negated != other.negated for one, other in twins):
+    if one_denies and (_first_denied(a) in b.content or _first_denied(b) in a.content):
         return False
+    # In a free rewording a participle is seldom a change of tense: "in writing" and "written".
+    is_free = len(a.content.keys() ^ b.content.keys()) > 2 and not a.speaker
     return (
         set(a.numbers) - {"1"} == set(b.numbers) - {"1"}
-        and all(starmap(_same_word, twins))
-        and _names_recur(a, b)
+        and all(_same_word(x, y) or (is_free and x.kind is y.kind is Kind.WORD) for x, y in twins)
         and _names_recur(b, a)
     )
+
+
+def _is_intended(statement: Statement) -> bool:
+    """ "Plans to learn" is not "learns"."""
+    return any(
+        term.key in ROLES["intending"] and following.key in ("to", "about", "of")
+        for term, following in pairwise(statement.terms)
+    )
+
+
+def _first_denied(statement: Statement) -> str:
+    return next((key for key in statement.content if key in statement.negated), "")
 
 
 def _first_word(term: Term) -> str:
@@ -175,10 +188,14 @@ def _count(statement: Statement, *keys: str) -> int:
     return sum(term.key in keys for term in statement.terms)
 
 
+def _is_sweeping(term: Term) -> bool:
+    return term.key in ROLES["emphasis"] and term.key != "must" and term.word != "any"
+
+
 def _denials(statement: Statement) -> list[str]:
     """Each negator, with the emphasis after it: "not always" is not "never"."""
     return sorted(
         "not" if term.kind is Kind.NEGATOR else term.key
         for term in statement.terms
-        if term.kind is Kind.NEGATOR or (term.negated and term.word in ("always", "all", "every"))
+        if term.kind is Kind.NEGATOR or (term.negated and _is_sweeping(term))
     )
