@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
+from contextvars import copy_context
 from functools import cached_property, partial
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -35,6 +36,8 @@ class DaskWorkers:
         if not find_spec("prefect_dask"):
             raise InputError("scale_out.dask needs the `dask` extra: pip install 'memtend[dask]'.")
         self._where, self._cleanup = where, cleanup
+        # A task travels with the context that submits it, and a stage's holds the whole run.
+        self._flow_context = copy_context()
 
     @cached_property
     def count(self) -> int:
@@ -44,7 +47,8 @@ class DaskWorkers:
 
     def map(self, work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
         # In a partial, Prefect neither walks through a job nor keeps it.
-        futures = [self._runner.submit(on_dask, {"call": partial(work, job)}) for job in jobs]
+        calls = [{"call": partial(work, job)} for job in jobs]
+        futures = [self._flow_context.run(self._runner.submit, on_dask, call) for call in calls]
         with disclosing():
             return [future.result() for future in futures]
 

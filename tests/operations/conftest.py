@@ -1,9 +1,11 @@
 import multiprocessing
 import threading
 import uuid
+from contextlib import suppress
 from typing import NamedTuple
 
 import pytest
+from prefect.exceptions import PrefectHTTPStatusError
 
 from tests.operations.rig import Api
 from tests.support.product import Product
@@ -50,5 +52,7 @@ def deployed(api, tmp_path_factory):
     product = Product(tmp_path_factory.mktemp("elsewhere"))
     assert "There is no home" in product("deploy", "--name", name).err
     yield Deployed(name, product)
-    for each in api.post("deployments/filter", deployments={"name": {"any_": [name]}}):
-        api.request("DELETE", f"/deployments/{each['id']}")
+    for each in api.post("deployments/filter", deployments={"name": {"like_": name}}):
+        # On a busy SQLite this can fail every time, and it is only for tidiness.
+        with suppress(PrefectHTTPStatusError):
+            api.request("DELETE", f"/deployments/{each['id']}")

@@ -1,5 +1,6 @@
 """`memtend deploy` and `prefect deploy`, with Prefect's own worker."""
 
+import json
 import os
 import subprocess
 import sys
@@ -8,6 +9,15 @@ from memtend.deployments.definitions import PREFECT_YAML
 from tests.operations.rig import FACTS
 
 FLOWS = ["consolidate-corpus", "curate-corpus", "erase", "forget-corpus", "sweep", "verify"]
+FIELDS = [
+    "description",
+    "entrypoint",
+    "parameters",
+    "parameter_openapi_schema",
+    "tags",
+    "work_pool_name",
+    "work_queue_name",
+]
 
 
 def prefect(*arguments, cwd=None, **environment):
@@ -23,19 +33,23 @@ def registered(api, name):
     return {api.get(f"flows/{each['flow_id']}")["name"]: each for each in found}
 
 
-def essence(api, deployment):
-    triggers = api.get(f"automations/related-to/prefect.deployment.{deployment['id']}")
-    fields = ("entrypoint", "parameters", "parameter_openapi_schema", "tags", "work_queue_name")
-    return (
-        {field: deployment[field] for field in (*fields, "description", "work_pool_name")},
-        [each["schedule"]["interval"] for each in deployment["schedules"]],
-        [(t["trigger"] | {"id": None}, t["actions"][0]["parameters"]) for t in triggers],
-    )
+def essence(api, name):
+    def of(deployment):
+        triggers = api.get(f"automations/related-to/prefect.deployment.{deployment['id']}")
+        return (
+            {field: deployment[field] for field in FIELDS},
+            [each["schedule"]["interval"] for each in deployment["schedules"]],
+            [(t["trigger"] | {"id": None}, t["actions"][0]["parameters"]) for t in triggers],
+        )
+
+    found = {flow: of(deployment) for flow, deployment in registered(api, name).items()}
+    return json.dumps(found, indent=1, sort_keys=True)
 
 
-def test_a_worker_that_finds_no_home_says_so_and_creates_none(api, deployed):
-    name, home = deployed.name, deployed.product.home
-    api.post(f"deployments/{registered(api, name)['sweep']['id']}/create_flow_run")
+def test_a_worker_that_finds_no_home_says_so_and_creates_none(api, deployed, memtend):
+    name, home = deployed.name, memtend.home
+    sweep = registered(api, name)["sweep"]["id"]
+    api.post(f"deployments/{sweep}/create_flow_run", parameters={"home": str(home.root)})
     prefect("worker", "start", "--pool", "memtend", "--work-queue", name, "--run-once")
 
     [run] = api.runs(home)
@@ -54,26 +68,22 @@ def test_every_flow_is_deployed_with_its_parameters_typed_and_described(api, dep
             assert parameter.keys() & {"type", "anyOf"}
 
 
-def test_plain_prefect_deploy_registers_the_same_and_so_does_deploying_again(
-    pipeline, api, deployed, tmp_path
-):
-    def state():
-        return {flow: (d["id"], essence(api, d)) for flow, d in registered(api, name).items()}
-
-    name = deployed.name
-    pipeline.load(FACTS[:1])
-    renamed = PREFECT_YAML.read_text().replace("&name memtend", f"&name {name}")
+def test_plain_prefect_deploy_registers_the_same(api, deployed, tmp_path):
+    name, plain = deployed.name, f"{deployed.name}-plain"
+    renamed = PREFECT_YAML.read_text().replace("&name memtend", f"&name {plain}")
     (tmp_path / "prefect.yaml").write_text(renamed)
-    for each in registered(api, name).values():
-        api.request("DELETE", f"/deployments/{each['id']}")
-    prefect("deploy", "--all", cwd=tmp_path, MEMTEND_HOME=str(pipeline.home.root))
-    theirs = state()
-    assert sorted(theirs) == FLOWS
-    assert not any(each["pull_steps"] for each in registered(api, name).values())
+    prefect("deploy", "--all", cwd=tmp_path, MEMTEND_HOME=str(deployed.product.home.root))
+    assert essence(api, plain).replace(plain, name) == essence(api, name)
+    assert not any(each["pull_steps"] for each in registered(api, plain).values())
 
-    ours = pipeline("deploy", "--name", name, "--json").json
-    assert state() == theirs
-    assert ours["limits"] == [api.slot(pipeline.home)["name"]]
+
+def test_deploying_again_changes_nothing_and_gives_each_corpus_its_limit(api, deployed):
+    name, product = deployed
+    before = essence(api, name), {each["id"] for each in registered(api, name).values()}
+    product.load(FACTS[:1])
+    limits = product("deploy", "--name", name, "--json").json["limits"]
+    assert before == (essence(api, name), {each["id"] for each in registered(api, name).values()})
+    assert limits == [api.slot(product.home)["name"]]
 
 
 def test_a_name_that_prefect_would_refuse_is_bad_input(memtend):
