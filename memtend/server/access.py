@@ -1,0 +1,61 @@
+"""Who is asking, and how far they may reach."""
+
+import threading
+from dataclasses import dataclass
+
+from memtend.errors import NotFoundError
+from memtend.home import Home
+from memtend.schemas.server import Token, TokenRole
+from memtend.stages.by_hand import local_user
+from memtend.warehouse import tokens
+from memtend.warehouse.store import Store
+
+# The one answer for what does not exist and for what is out of reach.
+NOT_FOUND = "There is no such thing, or it is not open to this token."
+
+
+@dataclass(frozen=True)
+class Caller:
+    actor: str
+    role: TokenRole
+    # None is every corpus, which only the person who started the server has.
+    corpora: tuple[str, ...] | None
+    subject: str | None = None
+
+    @classmethod
+    def of(cls, token: Token) -> "Caller":
+        return cls(f"token:{token.name}", token.role, token.corpora, token.subject)
+
+    def reaches(self, corpus: str) -> bool:
+        return self.corpora is None or corpus in self.corpora
+
+    def subject_for(self, named: str | None) -> str | None:
+        """A token without a subject belongs to a service, which says whom it acts for."""
+        require(self.subject is None or named in (None, self.subject))
+        return self.subject or named
+
+
+def require(in_reach: bool) -> None:
+    if not in_reach:
+        raise NotFoundError(NOT_FOUND)
+
+
+class Keyring:
+    """The home's tokens, read from the store again only when they have changed."""
+
+    def __init__(self, home: Home, owners_secret: str | None = None) -> None:
+        self._home = home
+        self._owners_digest = tokens.digest(owners_secret) if owners_secret else None
+        self._stamp: str | None = None
+        self._callers: dict[str, Caller] = {}
+        self._lock = threading.Lock()
+
+    def find(self, digest: str) -> Caller | None:
+        if digest == self._owners_digest:
+            return Caller(local_user(), TokenRole.OPERATE, corpora=None)
+        with self._lock:
+            if (stamp := tokens.stamp(self._home)) != self._stamp:
+                with Store(self._home).read() as tx:
+                    self._callers = {key: Caller.of(t) for key, t in tokens.by_digest(tx).items()}
+                self._stamp = stamp
+            return self._callers.get(digest)

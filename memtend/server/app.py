@@ -1,0 +1,74 @@
+"""One application: the API under /v1, and the review page everywhere else."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+from pathlib import Path
+
+from fastapi import APIRouter, FastAPI
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
+from starlette.routing import Route
+from starlette.staticfiles import StaticFiles
+
+from memtend.errors import MemtendError
+from memtend.home import Home
+from memtend.server import (
+    api,
+    corpus_pages,
+    memory_pages,
+    queue_pages,
+    remote_tools,
+    run_pages,
+    signing_in,
+)
+from memtend.server.gate import Gate
+from memtend.server.refusals import refuse
+from memtend.server.site import Site
+
+
+def build_app(home: Home, owners_secret: str | None = None) -> FastAPI:
+    """Whoever has `owners_secret` is an operator of every corpus, for as long as the app lives."""
+    site = Site(home, owners_secret)
+    tools = remote_tools.RemoteTools(site)
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        with site.client:
+            async with tools.sessions.run():
+                yield
+
+    app = FastAPI(
+        lifespan=lifespan,
+        title="memtend",
+        version=version("memtend"),
+        openapi_url="/v1/openapi.json",
+        # FastAPI's own documentation pages load scripts from outside hosts.
+        docs_url=None,
+        redoc_url=None,
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+        middleware=[
+            Middleware(Gate, site),
+            # The gate goes by the declared length. This counts a body that declares none.
+            Middleware(RequestBodyLimitMiddleware, site.settings.max_body_bytes),
+        ],
+    )
+    for expected in (HTTPException, RequestValidationError, MemtendError):
+        app.add_exception_handler(expected, refuse)
+    app.include_router(api.public)
+    app.include_router(api.router)
+    app.router.routes.append(Route(remote_tools.PATH, tools, methods=["POST"]))
+    app.include_router(_pages(), include_in_schema=False)
+    app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))
+    return app
+
+
+def _pages() -> APIRouter:
+    pages = APIRouter()
+    pages.include_router(signing_in.router)
+    pages.include_router(corpus_pages.front)
+    for module in (queue_pages, memory_pages, run_pages, corpus_pages):
+        pages.include_router(module.router, prefix="/corpora/{corpus}")
+    return pages
