@@ -7,7 +7,7 @@ from memtend.home import Home
 from memtend.privacy.redactor import Redactor
 from memtend.schemas.corpus import Corpus
 from memtend.schemas.memory import Memory, Source
-from memtend.schemas.plan import AuditEntry, Plan
+from memtend.schemas.plan import PIPELINE, AuditEntry, Plan
 from memtend.schemas.policy import Privacy
 from memtend.schemas.summary import Transcript
 
@@ -36,8 +36,6 @@ def of_plan(plan: Plan, corpus: Corpus, home: Home, redactor: Redactor) -> Itera
         yield _of_memory(change.memory, corpus, home) | {
             "clean": not new_text or redactor.text(new_text) == new_text,
             "protection_kept": _protection_kept(before, after),
-            "kind": change.memory.kind.value,
-            "priority": change.memory.priority.value,
             "new_chars": len(new_text),
         }
 
@@ -59,11 +57,9 @@ def of_memories(
         }
 
 
-def of_history(
-    latest: Iterable[AuditEntry], stored: Mapping[str, Memory], pipeline: str
-) -> Iterator[Row]:
+def of_history(latest: Iterable[AuditEntry], stored: Mapping[str, Memory]) -> Iterator[Row]:
     for entry in latest:
-        by_pipeline = entry.actor.startswith(pipeline)
+        by_pipeline = entry.actor.startswith(PIPELINE)
         yield {
             "accounted_for": (entry.memory_id in stored) == (entry.memory_delta >= 0),
             "protection_kept": not by_pipeline or _protection_kept(entry.before, entry.after),

@@ -20,13 +20,19 @@ def validate(tables: Mapping[Suite, Iterable[Row]], docs: Path | None = None) ->
         return []
     context = _context(docs)
     source = context.data_sources.add_pandas("memtend")
-    results = [result for suite, rows in filled for result in _run(context, source, suite, rows)]
+    results = [
+        result
+        for suite, rows in filled
+        for result in _run(context, source, suite, rows, keep=bool(docs))
+    ]
     if docs:
         context.build_data_docs()
     return results
 
 
-def _run(context: Any, source: Any, suite: Suite, rows: list[Row]) -> list[CheckResult]:
+def _run(
+    context: Any, source: Any, suite: Suite, rows: list[Row], *, keep: bool
+) -> list[CheckResult]:
     import pandas as pd
     from great_expectations import expectations
     from great_expectations.core import ExpectationSuite, ValidationDefinition
@@ -37,14 +43,19 @@ def _run(context: Any, source: Any, suite: Suite, rows: list[Row]) -> list[Check
         )
         for check in suite.checks
     ]
-    definition = ValidationDefinition(
-        name=suite.name,
-        data=source.add_dataframe_asset(suite.name).add_batch_definition_whole_dataframe("rows"),
-        suite=context.suites.add(ExpectationSuite(suite.name, expectations=wanted)),
-    )
-    outcome = context.validation_definitions.add(definition).run(
-        batch_parameters={"dataframe": pd.DataFrame(rows)}, result_format=_COUNTS_ONLY
-    )
+    expected = ExpectationSuite(suite.name, expectations=wanted)
+    data = source.add_dataframe_asset(suite.name).add_batch_definition_whole_dataframe("rows")
+    frame = {"dataframe": pd.DataFrame(rows)}
+    if keep:
+        definition = ValidationDefinition(
+            name=suite.name, data=data, suite=context.suites.add(expected)
+        )
+        outcome = context.validation_definitions.add(definition).run(
+            batch_parameters=frame, result_format=_COUNTS_ONLY
+        )
+    else:
+        # Storing the suite and its results, which only Data Docs need, costs as much again.
+        outcome = data.get_batch(frame).validate(expected, result_format=_COUNTS_ONLY)
     # The results come back in another order.
     results = {result.expectation_config.description: result for result in outcome.results}
     return [

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from memtend.schemas.memory import MAX_MEMORY_CHARS, Kind, Priority
+from memtend.schemas.memory import MAX_MEMORY_CHARS
 
 
 @dataclass(frozen=True)
@@ -24,10 +24,6 @@ class Suite:
 
 def _always(name: str, column: str, *, blocking: bool = True) -> Check:
     return Check(name, "ExpectColumnValuesToBeInSet", column, {"value_set": [True]}, blocking)
-
-
-def _one_of(name: str, column: str, values: list[str]) -> Check:
-    return Check(name, "ExpectColumnValuesToBeInSet", column, {"value_set": values})
 
 
 def _between(name: str, column: str, *, blocking: bool = True, **bounds: float) -> Check:
@@ -61,8 +57,6 @@ PLAN = Suite(
     (
         *_EVERY_MEMORY,
         _always("protected memories stay as they are", "protection_kept"),
-        _one_of("kinds are known", "kind", [kind.value for kind in Kind]),
-        _one_of("priorities are known", "priority", [priority.value for priority in Priority]),
         _between("new texts are one statement", "new_chars", max_value=MAX_MEMORY_CHARS),
         _between("new texts are brief", "new_chars", max_value=300, mostly=0.8, blocking=False),
     ),

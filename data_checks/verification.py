@@ -8,7 +8,6 @@ from memtend.errors import GateError
 from memtend.home import Home
 from memtend.schemas.run import Verification
 from memtend.stages.corpus import redactor_for
-from memtend.stages.run import ACTOR
 from memtend.warehouse import audit, corpora, memories
 from memtend.warehouse.store import Store
 
@@ -38,7 +37,7 @@ def verify(home: Home, docs: Path | None = None) -> Verification:
                 found, latest, corpus, home, redactor_for(home, corpus, home.policy(corpus.name))
             )
         ),
-        suites.HISTORY: rows.of_history(latest.values(), stored, ACTOR),
+        suites.HISTORY: rows.of_history(latest.values(), stored),
     }
     return Verification(
         entries=entries, head=head, broken=None, checks=tuple(validate(tables, docs))

@@ -19,6 +19,8 @@ class MemtendError(Exception):
     """A failure that is shown as one message, without a traceback."""
 
     exit_code = Exit.FAILED
+    # Whether one conversation of the batch in hand may be the cause.
+    may_be_the_batch = False
 
 
 class InputError(MemtendError):

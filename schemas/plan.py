@@ -11,6 +11,8 @@ from memtend.schemas.review import Question, ReviewStatus
 from memtend.schemas.summary import Summary
 from memtend.schemas.verdict import Refusal, Ruling
 
+PIPELINE = "pipeline"
+
 
 class Operation(StrEnum):
     CREATE = "create"
@@ -80,6 +82,11 @@ class Plan(Frozen):
     sightings: tuple[Seen, ...] = ()
     # Memories that consolidation need not look at again until they change.
     judged: tuple[str, ...] = ()
+
+    @property
+    def is_automatic(self) -> bool:
+        """A run made it, even if a person applies it later."""
+        return self.actor.startswith(PIPELINE)
 
     @property
     def changes(self) -> list[Change]:

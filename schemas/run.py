@@ -5,6 +5,9 @@ from enum import StrEnum
 from memtend.schemas.base import Frozen, UtcTime
 from memtend.schemas.reading import Unreadable
 
+# Kept in place of a reply's body, so that a rerun splits the material without asking first.
+DID_NOT_FIT = "null"
+
 
 class Pass(StrEnum):
     """The flows that hold a corpus while they work."""
@@ -56,7 +59,7 @@ class Reply(Frozen):
     # A digest of the request, and the key of the transcript or docket that it was about.
     request: str
     topic: str
-    body: str
+    body: str | None
 
 
 class Spent(Frozen):

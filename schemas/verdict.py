@@ -24,6 +24,7 @@ class Refusal(StrEnum):
     PROTECTED = "protected"
     MAKES_PROTECTED = "makes_protected"
     NEEDS_APPROVAL = "needs_approval"
+    CORE_WORDING = "core_wording"
     OPEN_CONFLICT = "open_conflict"
     TEXTS_CLASH = "texts_clash"
     INVENTED_FACTS = "invented_facts"

@@ -1,5 +1,6 @@
 """The command's entry point, and what becomes of errors."""
 
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -23,6 +24,7 @@ from memtend.cli import (
     run,
     serve,
     service,
+    status,
     tokens,
 )
 from memtend.cli.output import err, plain
@@ -34,9 +36,23 @@ app = Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
+    context_settings={"max_content_width": 120},
 )
 memory.app.add_typer(documents.app)
-for commands in (demo, run, redact, passes, recall, erase, inspect, report, service, serve, mcp):
+for commands in (
+    demo,
+    run,
+    redact,
+    passes,
+    recall,
+    erase,
+    status,
+    inspect,
+    report,
+    service,
+    serve,
+    mcp,
+):
     app.add_typer(commands.app)
 _GROUPS = {"memory": memory, "review": review, "corpus": corpus, "assess": assess, "token": tokens}
 for name, commands in _GROUPS.items():
@@ -62,6 +78,9 @@ def invoke(arguments: Sequence[str]) -> int:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Memories are in every script, whatever the locale claims.
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     sys.exit(invoke(sys.argv[1:]))
 
 

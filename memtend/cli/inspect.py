@@ -1,4 +1,4 @@
-"""`status`, `sql` and `verify`: looking at a home."""
+"""`sql` and `verify`: looking at a home."""
 
 import csv
 import json
@@ -12,7 +12,6 @@ import typer
 from memtend.cli import options
 from memtend.cli.output import out, plain, print_json, print_table
 from memtend.cli.session import flow_session, open_home
-from memtend.cli.summaries import tally
 from memtend.errors import InputError
 
 if TYPE_CHECKING:
@@ -22,45 +21,6 @@ app = typer.Typer()
 
 # A spreadsheet takes a cell that starts with one of these for a formula.
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
-
-
-@app.command()
-def status(
-    corpus: options.AnyCorpusOption = None,
-    home: options.HomeOption = options.DEFAULT_HOME,
-    as_json: options.JsonOption = False,
-) -> None:
-    """Show how each corpus stands."""
-    from memtend.warehouse import corpora
-    from memtend.warehouse.status import of_corpora
-    from memtend.warehouse.store import Store
-
-    place = open_home(home)
-    place.policy()  # Bad settings are worth hearing about here.
-    with Store(place).read() as tx:
-        if corpus:
-            corpora.get(tx, corpus)
-        found = [each for each in of_corpora(tx) if corpus in (None, each.name)]
-    if as_json:
-        print_json({"home": place.root, "corpora": found})
-        return
-    for each in found:
-        run = each.last_run
-        state = "" if each.enabled else ", disabled"
-        out.print(f"{each.name} ({each.privacy}, engine {each.engine}{state})", style="bold")
-        lines = {
-            "memories": f"{each.memories:,}, of {each.tokens:,} tokens",
-            "conversations": tally(each.conversations),
-            "open reviews": tally(each.open_reviews),
-            "last run": run
-            and f"{run.flow} {run.id}, {run.status}, {run.started_at:%Y-%m-%d %H:%M} UTC",
-            "error": run and run.error,
-        }
-        for label, line in lines.items():
-            if line:
-                out.print(plain(f"  {label:<14}{line}"), soft_wrap=True)
-    if not found:
-        out.print("There is no corpus yet. `memtend run` makes one.")
 
 
 @app.command()

@@ -15,6 +15,9 @@ from memtend.schemas.memory import Kind, Memory, MemoryRecord, Priority, Scope
 app = typer.Typer(help="Add, show, change and export memories.")
 
 IdArgument = Annotated[str, typer.Argument(metavar="MEMORY_ID")]
+KindOption = Annotated[Kind | None, Option(help="What sort of statement it is.")]
+ScopeOption = Annotated[Scope | None, Option(help="What it holds for.")]
+PriorityOption = Annotated[Priority | None, Option(help="The two highest are in every prompt.")]
 ProjectOption = Annotated[str | None, Option(help="The project that it holds for.")]
 TechOption = Annotated[list[str] | None, Option(help="A technology that it is about.")]
 ExpiresOption = Annotated[datetime | None, options.date_option("When it stops being served.")]
@@ -25,9 +28,9 @@ def add(
     text: str,
     corpus: options.CorpusOption,
     subject: options.SubjectOption = None,
-    kind: Kind = Kind.FACT,
-    scope: Scope | None = None,
-    priority: Priority = Priority.PREFERENCE,
+    kind: KindOption = None,
+    scope: ScopeOption = None,
+    priority: PriorityOption = None,
     project: ProjectOption = None,
     tech: TechOption = None,
     expires_at: ExpiresOption = None,
@@ -41,9 +44,9 @@ def add(
     record = MemoryRecord(
         text=editing.checked_text(text),
         subject=subject,
-        kind=kind,
+        kind=kind or Kind.FACT,
         scope=scope or (Scope.USER if subject else Scope.PROJECT),
-        priority=priority,
+        priority=priority or Priority.PREFERENCE,
         project=project,
         tech=tuple(tech or ()),
         expires_at=expires_at,
@@ -101,9 +104,9 @@ def show(
 def edit(
     memory_id: IdArgument,
     text: Annotated[str | None, Option(help="The new wording.")] = None,
-    kind: Kind | None = None,
-    scope: Scope | None = None,
-    priority: Priority | None = None,
+    kind: KindOption = None,
+    scope: ScopeOption = None,
+    priority: PriorityOption = None,
     project: ProjectOption = None,
     tech: TechOption = None,
     expires_at: ExpiresOption = None,

@@ -11,11 +11,11 @@ from memtend.schemas.policy import Privacy
 if TYPE_CHECKING:
     from memtend.schemas.reading import ReadOptions
 
-PathsArgument = Annotated[
-    list[str], Argument(metavar="PATH...", help="Files, folders, globs or archives; - is stdin.")
-]
+PATHS_HELP = "Files, folders, globs or archives; - is standard input."
+
+PathsArgument = Annotated[list[str], Argument(metavar="PATH...", help=PATHS_HELP)]
 PrivacyOption = Annotated[
-    Privacy | None, Option(help="For a new corpus, and fixed from then on. [default: shared]")
+    Privacy | None, Option(help="A new corpus's level, shared by default. It is fixed.")
 ]
 FormatOption = Annotated[str | None, Option("--format", help="By default, the shape tells.")]
 EncodingOption = Annotated[str | None, Option(help="The text encoding, if it is not UTF-8.")]

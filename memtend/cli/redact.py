@@ -18,7 +18,9 @@ app = typer.Typer()
 @app.command()
 def redact(
     paths: reading.PathsArgument,
-    privacy: Annotated[Privacy, typer.Option(help="The level to redact for.")] = Privacy.SHARED,
+    privacy: Annotated[
+        Privacy | None, typer.Option(help="The level: by default the corpus's, or else shared.")
+    ] = None,
     corpus: Annotated[str | None, typer.Option(help="Use this corpus's settings.")] = None,
     format: reading.FormatOption = None,
     encoding: reading.EncodingOption = None,
@@ -31,10 +33,14 @@ def redact(
 ) -> None:
     """Print conversations as a model would see them, as JSON Lines. Nothing is stored."""
     from memtend.privacy.redactor import Redactor
+    from memtend.published import read_manifest
     from memtend.sources.reader import Reader
     from memtend.stages.intake import as_a_model_sees
 
-    policy = open_home(home).policy(corpus)
+    place = open_home(home)
+    policy = place.policy(corpus)
+    recorded = read_manifest(place).corpora.get(corpus or "")
+    privacy = privacy or (recorded.privacy if recorded else Privacy.SHARED)
     given = {"format": format, "encoding": encoding, "date_format": date_format, "table": table}
     reader = Reader(reading.read_options(policy.read, column, role, **given))
     key = secrets.token_bytes(32)

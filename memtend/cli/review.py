@@ -14,6 +14,7 @@ from memtend.cli.session import changing, open_home
 from memtend.cli.summaries import print_changes
 from memtend.errors import Exit, InputError
 from memtend.schemas.review import ReviewKind
+from memtend.schemas.run import RunStatus
 
 if TYPE_CHECKING:
     from memtend.schemas.run import RunSummary
@@ -149,7 +150,8 @@ def _report(summaries: list["RunSummary"], as_json: bool) -> None:
     if as_json:
         print_json(summaries)
     else:
-        out.print(f"Settled {counted(len(summaries), 'review')}.")
+        settled = sum(summary.status is not RunStatus.STOPPED for summary in summaries)
+        out.print(f"Settled {counted(settled, 'review')}.")
     findings = [finding for summary in summaries for finding in summary.findings]
     for finding in findings:
         warn(finding)

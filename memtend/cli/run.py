@@ -21,8 +21,10 @@ app = typer.Typer()
 
 @app.command()
 def run(
-    paths: reading.PathsArgument,
     corpus: options.CorpusOption,
+    paths: Annotated[
+        list[str] | None, typer.Argument(metavar="[PATH]...", help=reading.PATHS_HELP)
+    ] = None,
     privacy: reading.PrivacyOption = None,
     subject: Annotated[
         str | None, Option(help="The user id of conversations that name none.")
@@ -46,12 +48,15 @@ def run(
     home: options.HomeOption = options.DEFAULT_HOME,
     as_json: options.JsonOption = False,
 ) -> None:
-    """Run the whole pipeline on conversation logs."""
+    """Run the whole pipeline on conversation logs.
+
+    With no PATH, it curates what agents have handed over and what is still waiting.
+    """
     from pydantic import SecretStr
 
     from memtend.sources.reader import find_files
 
-    place = open_home(home)
+    place, paths = open_home(home), paths or []
     read = reading.read_options(
         place.policy(corpus).read,
         column,

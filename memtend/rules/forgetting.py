@@ -2,10 +2,11 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from memtend.rules import marks
 from memtend.schemas.memory import Priority
 from memtend.schemas.plan import Operation
 from memtend.schemas.policy import Forgetting
@@ -42,9 +43,17 @@ def strength(memory: Standing, policy: Forgetting) -> float:
     return float(support * fading)
 
 
-def fates(memories: Sequence[Standing], policy: Forgetting, *, demote: bool) -> list[Fate]:
+def fates(
+    memories: Sequence[Standing],
+    policy: Forgetting,
+    dismissed: Container[str] = (),
+    *,
+    demote: bool,
+) -> list[Fate]:
     """`demote` is for when consolidation has already had its chance to shrink the core."""
     found = [fate for memory in memories if (fate := _aged_out(memory, policy))]
+    # What a person has refused to crowd out no longer counts, or others would go in its place.
+    memories = [memory for memory in memories if marks.crowding_out(memory.id) not in dismissed]
     found += _evictions(_without(memories, found), policy)
     if demote:
         found += _demotions(_without(memories, found), policy)

@@ -65,7 +65,10 @@ def dismissed_proposals_stay_dismissed(case: Case) -> Refusal | None:
 def new_text_is_sound(case: Case) -> Refusal | None:
     if case.new_text is None:
         return None
-    return unsound(case.new_text, [case.target, case.memory], case.circumstances)
+    sources = [case.target, case.memory]
+    distorts = all(clash(case.new_text, source.text) for source in sources)
+    refusal = unsound(case.new_text, sources, case.circumstances)
+    return refusal or (Refusal.INVENTED_FACTS if distorts else None)
 
 
 def protected_memories_stay(case: Case) -> Refusal | None:
@@ -92,8 +95,19 @@ def open_conflicts_stay_open(case: Case) -> Refusal | None:
 def projects_keep_their_own(case: Case) -> Refusal | None:
     ours, theirs = case.memory, case.target
     differ = ours.project and theirs.project and ours.project != theirs.project
+    widens_protected = theirs.protected and theirs.project and not ours.project
     generalises = ours.id in theirs.derived_from or theirs.id in ours.derived_from
-    return Refusal.OTHER_PROJECT if differ or generalises else None
+    return Refusal.OTHER_PROJECT if differ or widens_protected or generalises else None
+
+
+def one_chat_cannot_reword_the_core(case: Case) -> Refusal | None:
+    sides = [case.memory, case.target]
+    core = {wording(side.text) for side in sides if side.priority.is_core}
+    outsider = any(
+        is_hearsay(side) and not may_enter_core(side, case.circumstances.policy) for side in sides
+    )
+    reworded = core and wording(case.new_text or case.target.text) not in core
+    return Refusal.CORE_WORDING if outsider and reworded else None
 
 
 def merged_texts_agree(case: Case) -> Refusal | None:
@@ -114,6 +128,7 @@ GUARDS = (
     open_conflicts_stay_open,
     projects_keep_their_own,
     new_text_is_sound,
+    one_chat_cannot_reword_the_core,
     merged_texts_agree,
     protected_wording_needs_approval,
 )
@@ -132,6 +147,11 @@ def unsound(text: str, sources: Sequence[Memory], circumstances: Circumstances) 
     if invents(text, [source.text for source in sources]):
         return Refusal.INVENTED_FACTS
     return None
+
+
+def is_hearsay(memory: Memory) -> bool:
+    """Outside the core, on the word of a chat or an agent."""
+    return memory.source in (Source.PIPELINE, Source.AGENT) and not memory.priority.is_core
 
 
 def may_enter_core(memory: Memory, policy: Policy) -> bool:

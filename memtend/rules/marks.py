@@ -32,6 +32,10 @@ def updating(memory: Memory) -> str:
     return repr(("update", memory.id, memory.text))
 
 
+def crowding_out(memory_id: str) -> str:
+    return repr(("crowd out", memory_id))
+
+
 def promoting(memory_id: str) -> str:
     return repr(("promote", memory_id))
 
@@ -44,6 +48,8 @@ def of_changes(changes: Sequence[Change]) -> list[str]:
             marks += learning(change.memory) + [promoting(i) for i in change.memory.derived_from]
         elif change.operation is Operation.UPDATE:
             marks.append(updating(change.before))
+        elif change.operation in (Operation.EVICT, Operation.DEMOTE):
+            marks.append(crowding_out(change.before.id))
         elif change.operation is not Operation.CONFIRM:
             marks.append(removing(change.before))
     return marks

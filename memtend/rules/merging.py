@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from memtend.schemas.memory import Citation, Memory
+from memtend.schemas.memory import Citation, Memory, Priority
 
 
 def wording(text: str) -> str:
@@ -10,17 +10,21 @@ def wording(text: str) -> str:
     return " ".join(text.casefold().split()).rstrip(".!。 ")
 
 
-def absorb(survivor: Memory, others: Sequence[Memory]) -> Memory:
-    """The survivor's text with the highest priority, all sources and the earliest date."""
+def absorb(survivor: Memory, others: Sequence[Memory], *, reworded: bool = False) -> Memory:
+    """The survivor's text with the highest priority, all sources and the earliest date.
+
+    Unless the text was reworded from all of them, the others' sources only confirm it.
+    """
     everyone = [survivor, *others]
-    expiries = [memory.expires_at for memory in everyone]
+    expiries = [memory.expires_at for memory in ([survivor] if survivor.protected else everyone)]
+    gained = [c if reworded else c.but(worded=False) for other in others for c in other.citations]
     merged = survivor.but(
         priority=max((memory.priority for memory in everyone), key=lambda p: p.rank),
         project=survivor.project if all(memory.project for memory in everyone) else None,
         scope=next((m.scope for m in everyone if not m.project), survivor.scope),
         derived_from=tuple(dict.fromkeys(i for memory in everyone for i in memory.derived_from)),
         tech=tuple(dict.fromkeys(tag for memory in everyone for tag in memory.tech)),
-        citations=joined(citation for memory in everyone for citation in memory.citations),
+        citations=joined([*survivor.citations, *gained]),
         created_at=min(memory.created_at for memory in everyone),
         renewed_at=max(memory.renewed_at for memory in everyone),
         expires_at=None if None in expiries else max(filter(None, expiries)),
@@ -40,10 +44,21 @@ def confirm(memory: Memory, repeats: Sequence[Memory]) -> Memory:
     ]
     if not fresh:
         return memory
+    if not memory.protected:
+        memory = _outlasting(memory, repeats)
     return memory.but(
         citations=memory.citations + joined(fresh),
         renewed_at=max(each.renewed_at for each in (memory, *repeats)),
     )
+
+
+def _outlasting(memory: Memory, repeats: Sequence[Memory]) -> Memory:
+    """What is said afresh must not be forgotten along with a passing note of the same."""
+    if memory.priority is Priority.INFO and any(r.priority is not Priority.INFO for r in repeats):
+        memory = memory.but(priority=Priority.PREFERENCE)
+    expiry = memory.expires_at
+    outlived = expiry and any(repeat.created_at > expiry for repeat in repeats)
+    return memory.but(expires_at=None) if outlived else memory
 
 
 def joined(citations: Iterable[Citation]) -> tuple[Citation, ...]:

@@ -61,6 +61,9 @@ class Planner:
         memory = self._working[str(verdict.memory_id)]
         is_merge = verdict.action is Action.MERGE
         survivor = self._working[self._root(str(verdict.other_id))] if is_merge else None
+        if survivor and (survivor.protected or memory.id in self._newcomers):
+            # A repeat only confirms, and only an update may ask to reword what is protected.
+            verdict = verdict.but(text=None)
         case = Case(verdict, memory, survivor, self._circumstances)
 
         if refusal := self._obstacle(case) or first_refusal(case):
@@ -93,9 +96,6 @@ class Planner:
             return None
         if case.survivor.id == case.memory.id:
             return Refusal.MERGE_CYCLE
-        if case.new_text and case.memory.id in self._newcomers:
-            # A repeat only confirms: its author could not be traced in a text that it changed.
-            return Refusal.INVENTED_FACTS
         # Whatever this memory took in moves on with it, so that must fit the survivor too.
         unchanged = case.verdict.but(text=None)
         refusals = (first_refusal(replace(case, verdict=unchanged, memory=m)) for m in taken_in)
@@ -146,7 +146,8 @@ class Planner:
             return None
         memory = self._working[memory_id]
         if merged := [other for other in absorbed if other.id not in self._newcomers]:
-            memory = absorb(memory, merged)
+            unchanged = memory.text == self._stored.get(memory_id, memory).text
+            memory = absorb(memory, merged, reworded=not unchanged)
         return confirm(memory, [other for other in absorbed if other.id in self._newcomers])
 
     def _admit_to_core(

@@ -4,7 +4,7 @@ from collections import ChainMap
 from collections.abc import Collection, Iterable, Mapping
 
 from memtend.schemas.memory import Memory, Status
-from memtend.schemas.plan import Operation, Plan, Step
+from memtend.schemas.plan import Change, Operation, Plan, Step
 from memtend.schemas.verdict import Refusal
 
 Identity = tuple[str | None, str | None, str, Status]
@@ -15,6 +15,7 @@ def vetted(
     current: Mapping[str, Memory],
     namesakes: Iterable[Memory],
     open_reviews: Collection[str],
+    disputed: Collection[str],
 ) -> Plan:
     """Refuse each step that was planned on a state that has passed. The others go on."""
     state: dict[str, Memory | None] = dict(current)
@@ -25,6 +26,8 @@ def vetted(
             steps.append(step)
         elif _is_stale(step, plan.corpus, state, open_reviews):
             steps.append(step.but(refusal=Refusal.STALE))
+        elif plan.is_automatic and any(_settles(change, disputed) for change in step.changes):
+            steps.append(step.but(refusal=Refusal.OPEN_CONFLICT))
         elif _doubles(step, holders, state):
             steps.append(step.but(refusal=Refusal.DUPLICATE))
         else:
@@ -46,6 +49,14 @@ def _is_stale(
     afterwards = ChainMap({change.memory.id: change.after for change in step.changes}, state)
     memories = [afterwards.get(memory_id) for memory_id in step.question.memory_ids]
     return tuple(memory and memory.text for memory in memories) != step.question.texts
+
+
+def _settles(change: Change, disputed: Collection[str]) -> bool:
+    """A saved plan may be older than the conflict."""
+    before, after = change.before, change.after
+    if before is None or before.id not in disputed:
+        return False
+    return not after or after.text != before.text or after.priority.rank < before.priority.rank
 
 
 def _doubles(

@@ -41,4 +41,6 @@ def _unless_mentioned(tagged: re.Match[str]) -> str:
 def project_of(directory: object) -> str | None:
     """The working directory's name, on any system. A work tree belongs to its repository."""
     path = (as_label(directory) or "").replace("\\", "/")
-    return PureWindowsPath(path.partition("/.claude/worktrees/")[0]).name or None
+    folder = PureWindowsPath(path.partition("/.claude/worktrees/")[0])
+    # A home directory is named after its owner, and is no project.
+    return None if folder.parent.name in ("home", "Users") else folder.name or None

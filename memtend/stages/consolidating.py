@@ -61,16 +61,15 @@ def judge(run: Run, due: Sequence[str]) -> Proposal:
     links = [link for link in links if link.memory_id in stored and link.other_id in stored]
     judged = [stored[memory_id] for memory_id in ids if memory_id in stored]
     hearing = hear(run, dockets.pack(judged, links, stored, rule.batch_size), facts)
-    if hearing.unheard:
+    missing = (r for r in hearing.rulings if r.refusal is Refusal.MISSING_VERDICT)
+    unanswered = {*hearing.unheard, *(ruling.verdict.memory_id for ruling in missing)}
+    if unanswered:
         run.findings.append(
             "The model gave no usable verdicts on some memories. The next pass asks again."
         )
 
     steps, without_effect = Planner(stored, (), facts).decide(hearing.rulings)
-    unanswered = {
-        r.verdict.memory_id for r in hearing.rulings if r.refusal is Refusal.MISSING_VERDICT
-    }
-    reviewed = [i for i in due if i not in hearing.unheard and i not in unanswered]
+    reviewed = [i for i in due if i not in unanswered]
     reworded = [change.memory.id for step in steps for change in step.changes]
     plan = run.plan().but(
         steps=(*steps, *promotion_steps(hearing.promotions, facts)),

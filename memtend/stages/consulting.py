@@ -91,7 +91,7 @@ def _open_tabs(run: Run, wave: Sequence[Consultation[Any, Any]]) -> None:
         for part, group in enumerate(wave):
             paid = ledger.replies(tx, name, [item.key for item in group.items])
             group.tab = Tab(
-                left.share(part, len(wave)), {r.request: r.body for r in paid}, run.pace
+                left.share(part, len(wave)), {r.request: r.body for r in paid if r.body}, run.pace
             )
 
 
@@ -114,4 +114,4 @@ def _gated(run: Run, reply: Reply, removed: frozenset[str]) -> Reply:
         written = {name: fields[name] for name in _WRITTEN_BY_THE_MODEL if fields.get(name)}
         return fields | {name: run.redactor.text(text, removed) for name, text in written.items()}
 
-    return reply.but(body=json.dumps(json.loads(reply.body, object_hook=redacted)))
+    return reply.but(body=reply.body and json.dumps(json.loads(reply.body, object_hook=redacted)))

@@ -12,6 +12,7 @@ from memtend.schemas.run import Pass
 from memtend.stages.applying import Proposal, blocked_by_held_plan
 from memtend.stages.run import Run
 from memtend.warehouse import corpora, memories, retention
+from memtend.warehouse.reviews import Dismissed
 from memtend.warehouse.store import Store, Transaction
 
 _BY_AGE = (Operation.EXPIRE, Operation.DECAY)
@@ -65,7 +66,7 @@ def due_steps(
         findings.append(f"The core is over {budget}. Run `memtend consolidate`, then forget.")
     if any(sum(m.tokens for m in core if m.spared) > policy.core_tokens for core in cores):
         findings.append(f"Protected and disputed memories alone put the core over {budget}.")
-    doomed = fates(standings, policy, demote=not consolidation_is_due)
+    doomed = fates(standings, policy, Dismissed(tx, name), demote=not consolidation_is_due)
     return list(_carried_out(tx, doomed, now)), findings
 
 

@@ -7,6 +7,7 @@ from memtend.home import Home
 from memtend.privacy.redactor import Redactor
 from memtend.rules import marks
 from memtend.rules.merging import absorb
+from memtend.schemas.conversation import Conversation, Message, Role
 from memtend.schemas.corpus import Corpus
 from memtend.schemas.memory import Citation, Memory, MemoryRecord, Source, Status
 from memtend.schemas.plan import Change, Operation, Step
@@ -15,6 +16,7 @@ from memtend.schemas.review import Question, ReviewKind
 from memtend.schemas.run import Reading, RunSummary
 from memtend.stages.by_hand import ByHand
 from memtend.stages.corpus import redactor_for, require_enabled
+from memtend.stages.intake import redacted_label
 from memtend.warehouse import corpora, memories
 from memtend.warehouse.reviews import Dismissed
 from memtend.warehouse.store import Store, Transaction
@@ -41,19 +43,32 @@ class Admission:
         needs_origin = subject_hash or record.source is Source.PIPELINE
         if needs_origin and not any(citation.worded for citation in citations):
             citations += (Citation(subject_hash=subject_hash),)
+        project = self._policy.learning.project_named(record.project)
         shared = self._corpus.privacy is Privacy.SHARED
         return Memory(
             **dict(record)
             | {
                 "corpus": self._corpus.name,
-                "text": self.redactor.text(record.text.strip()),
+                "text": self._redacted_text(record),
+                "tech": tuple(redacted_label(tag, self.redactor) for tag in record.tech),
                 "subject": None if shared else record.subject or None,
-                "project": self._policy.learning.project_named(record.project),
+                "project": project and redacted_label(project, self.redactor),
                 "created_at": record.created_at or now,
                 "renewed_at": now,
                 "citations": citations,
             }
         )
+
+    def _redacted_text(self, record: MemoryRecord) -> str:
+        text = record.text.strip()
+        if record.subject and record.subject.casefold() in text.casefold():
+            # As a conversation, so that a shared corpus loses the subject's own id too.
+            said = Message(id="text", role=Role.USER, content=text)
+            whole = self.redactor.conversation(
+                Conversation(subject=record.subject, messages=(said,))
+            )
+            text = whole.conversation.messages[0].content
+        return self.redactor.text(text)
 
 
 def import_records(

@@ -1,5 +1,6 @@
 """Taking conversations in. Raw text stops here: only what is redacted is stored."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -21,6 +22,12 @@ from memtend.warehouse.tombstones import Tombstones
 # Bounds both the text in memory and the time for which the store is locked.
 _GROUP_CHARS = 8_000_000
 _GROUP_CONVERSATIONS = 2000
+_PLAIN_LABEL = re.compile(r"[\w .+#-]{0,30}")
+
+
+def redacted_label(label: str, redactor: Redactor) -> str:
+    """A plain project name or tag stays: many are also first names, and they must stay distinct."""
+    return label if _PLAIN_LABEL.fullmatch(label) else redactor.text(label)
 
 
 def as_a_model_sees(conversation: Conversation, redactor: Redactor) -> Redacted:
@@ -30,7 +37,8 @@ def as_a_model_sees(conversation: Conversation, redactor: Redactor) -> Redacted:
         for message in conversation.messages
         for text in [strip_blocks(message.content)]
     )
-    return redactor.conversation(conversation.but(messages=messages))
+    project = conversation.project and redacted_label(conversation.project, redactor)
+    return redactor.conversation(conversation.but(messages=messages, project=project))
 
 
 @dataclass

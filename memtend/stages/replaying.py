@@ -66,6 +66,10 @@ def undo(tx: Transaction, run_id: str, actor: str) -> RunSummary:
     if run.flow == "import":
         # The same file may well be imported again, done properly.
         steps = [step.but(dismisses=()) for step in steps]
+    findings = tuple(f"{each.memory_id} is left as it is: {each.cause}." for each in left)
+    if left and not steps:
+        # Nothing was reversed, so it can be tried again once what stands in the way is undone.
+        return RunSummary(run_id=run_id, corpus=run.corpus, status=run.status, findings=findings)
     undoing = ByHand(run.corpus, "undo", actor)
     undoing.apply(tx, steps)
     reviews.reverse_run(tx, run_id, undoing.run_id)
@@ -73,4 +77,4 @@ def undo(tx: Transaction, run_id: str, actor: str) -> RunSummary:
     plans.discard(tx, run_id)
     corpora.touch(tx, run.corpus)
     runs.finish(tx, run_id, RunStatus.UNDONE)
-    return undoing.summary(tx, *(f"{e.memory_id} is left as it is: {e.cause}." for e in left))
+    return undoing.summary(tx, *findings)

@@ -10,7 +10,7 @@ from memtend.schemas.base import Frozen
 from memtend.schemas.memory import Memory, Priority, Status
 from memtend.schemas.plan import Change, Operation, Step
 from memtend.schemas.review import Review, ReviewKind, ReviewStatus
-from memtend.schemas.run import RunSummary
+from memtend.schemas.run import RunStatus, RunSummary
 from memtend.stages import editing, replaying, suggesting
 from memtend.stages.by_hand import ByHand
 from memtend.warehouse import corpora, memories, plans, reviews
@@ -105,6 +105,14 @@ def keep(tx: Transaction, review_id: str, choice: str, actor: str) -> RunSummary
         ids = ", ".join(side.id for side in sides)
         raise InputError(f"Keep one of {ids}, or newer, older or both; not {choice!r}.")
     dropped = [side for side in sides if side not in kept]
+    if choice in ("newer", "older") and any(memory.protected for memory in dropped):
+        finding = f"{review_id} stays open: that would delete a protected memory. Keep one by id."
+        return RunSummary(
+            run_id=review.run_id,
+            corpus=review.corpus,
+            status=RunStatus.STOPPED,
+            findings=(finding,),
+        )
     reason = f"A person resolved the conflict {review_id}."
     step = Step(
         changes=tuple(Change(operation=Operation.DELETE, before=m, reason=reason) for m in dropped),
@@ -122,7 +130,7 @@ def reword(home: Home, review_id: str, text: str, actor: str) -> RunSummary:
     text = editing.admission_to(home, corpus).redactor.text(editing.checked_text(text))
     with store.write() as tx:
         review, (newer, older) = _open_conflict(tx, review_id)
-        after = absorb(newer, [older]).but(
+        after = absorb(newer, [older], reworded=True).but(
             text=text, created_at=newer.created_at, renewed_at=tx.now
         )
         reason = f"A person reworded both sides of the conflict {review_id}."

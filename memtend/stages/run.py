@@ -15,14 +15,12 @@ from memtend.home import Home
 from memtend.rules.policy_checks import require_sound
 from memtend.schemas.corpus import Corpus
 from memtend.schemas.memory import new_id
-from memtend.schemas.plan import Plan
+from memtend.schemas.plan import PIPELINE, Plan
 from memtend.schemas.policy import Policy
 from memtend.schemas.run import CheckResult, Pass, Reading, RunRecord, RunStatus, RunSummary
 from memtend.stages.corpus import redactor_for, require_enabled, require_recorded_engine
 from memtend.warehouse import claims, corpora, ledger, runs, tombstones
 from memtend.warehouse.store import Store, Transaction
-
-ACTOR = "pipeline"
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -82,7 +80,7 @@ class Run:
         return LocalEngine(self.corpus.privacy, self.policy)
 
     def plan(self) -> Plan:
-        return Plan(run_id=self.id, corpus=self.corpus.name, actor=ACTOR)
+        return Plan(run_id=self.id, corpus=self.corpus.name, actor=PIPELINE)
 
     def note_checks(self, results: Sequence[CheckResult]) -> None:
         """A check that failed on one batch stays failed for the run."""
@@ -166,7 +164,7 @@ def _record(run: Run, flow: Pass, prefect_run_id: str | None) -> RunRecord:
         id=run.id,
         corpus=run.corpus.name,
         flow=flow,
-        actor=ACTOR,
+        actor=PIPELINE,
         status=RunStatus.RUNNING,
         started_at=datetime.now(UTC),
         policy=run.policy.model_dump_json(exclude=private),  # type: ignore[arg-type]
@@ -175,8 +173,9 @@ def _record(run: Run, flow: Pass, prefect_run_id: str | None) -> RunRecord:
 
 
 def _fail(run: Run, error: BaseException) -> None:
-    """After an error that was not foreseen, the claims stay, so the batch is halved next time."""
-    if isinstance(error, MemtendError | KeyboardInterrupt):
+    """If a conversation may be to blame, the claims stay, so the batch is halved next time."""
+    foreseen = isinstance(error, MemtendError) and not error.may_be_the_batch
+    if foreseen or isinstance(error, KeyboardInterrupt):
         run.release_claims()
     with run.real_store.write() as tx:
         runs.finish(tx, run.id, RunStatus.FAILED, without_text(error))

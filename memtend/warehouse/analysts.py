@@ -9,7 +9,7 @@ import duckdb
 
 from memtend.errors import InputError, NotFoundError
 from memtend.home import Home
-from memtend.warehouse.connection import Sql, attach, connect, remove_database
+from memtend.warehouse.connection import Sql, attach, attached, connect, remove_database
 from memtend.warehouse.store import Transaction
 
 _HERE = Path(__file__).parent
@@ -32,23 +32,21 @@ def write_copy(tx: Transaction, path: Path, corpora: Collection[str]) -> None:
     comments = define_views(tx)
     tx.connection.commit()
     remove_database(path)
-    attach(tx.connection, path, "copy")
-    tx.connection.begin()
-    tx.execute("CREATE SCHEMA copy.published")
-    for view in comments:
-        tx.execute(
-            f"""CREATE TABLE copy.published.{view} AS
-                FROM temp.{view} WHERE list_contains($corpora::VARCHAR[], corpus)""",
-            corpora=list(corpora),
-        )
-    for view, comment in comments.items():
-        tx.execute(f"DROP VIEW temp.{view}")
-        tx.execute("USE copy")
-        tx.execute(f"CREATE VIEW {view} AS FROM published.{view}")
-        tx.execute(f"COMMENT ON VIEW {view} IS $${comment}$$")
-    tx.connection.execute((_HERE / "as_of.sql").read_text(encoding="utf-8"))
-    tx.connection.commit()
-    tx.execute("CHECKPOINT copy")
+    with attached(tx.connection, path) as copy:
+        tx.execute(f"CREATE SCHEMA {copy}.published")
+        for view in comments:
+            tx.execute(
+                f"""CREATE TABLE {copy}.published.{view} AS
+                    FROM temp.{view} WHERE list_contains($corpora::VARCHAR[], corpus)""",
+                corpora=list(corpora),
+            )
+        with closing(tx.connection.cursor()) as inside:
+            inside.execute(f"USE {copy}")
+            for view, comment in comments.items():
+                inside.execute(f"CREATE VIEW {view} AS FROM published.{view}")
+                inside.execute(f"COMMENT ON VIEW {view} IS $${comment}$$")
+            inside.execute((_HERE / "as_of.sql").read_text(encoding="utf-8"))
+            inside.execute("CHECKPOINT")
 
 
 @contextmanager

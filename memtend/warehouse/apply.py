@@ -3,7 +3,7 @@
 from memtend.rules import marks
 from memtend.rules.vetting import vetted
 from memtend.schemas.memory import Memory
-from memtend.schemas.plan import Operation, Outcome, Plan, PlanStatus
+from memtend.schemas.plan import Operation, Outcome, Plan, PlanStatus, Step
 from memtend.schemas.policy import LossGuard
 from memtend.schemas.review import Question, ReviewKind
 from memtend.warehouse import audit, conversations, corpora, losses, memories, plans, reviews
@@ -22,7 +22,7 @@ def apply(tx: Transaction, plan: Plan, guard: LossGuard, *, approved: bool = Fal
     lost, objection = losses.weigh(tx, plan, guard)
     if objection and not approved:
         return _hold(tx, plan, objection)
-    if objection:
+    if objection and plan.is_automatic:
         losses.mark_reviewed(tx, plan.corpus)
     elif not approved:
         losses.record(tx, plan, lost)
@@ -40,7 +40,8 @@ def vet(tx: Transaction, plan: Plan) -> tuple[Plan, dict[str, Memory]]:
     current = memories.by_id(tx, {*asked_about, *(change.memory.id for change in plan.changes)})
     created = {c.memory.text for c in plan.changes if c.operation is Operation.CREATE}
     namesakes = memories.with_texts(tx, plan.corpus, created) if created else []
-    return vetted(plan, current, namesakes, reviews.open_ids(tx, plan.corpus)), current
+    disputed = reviews.open_by_memory(tx, plan.corpus, ReviewKind.CONFLICT)
+    return vetted(plan, current, namesakes, reviews.open_ids(tx, plan.corpus), disputed), current
 
 
 def _hold(tx: Transaction, plan: Plan, objection: str) -> Outcome:
@@ -54,6 +55,7 @@ def _hold(tx: Transaction, plan: Plan, objection: str) -> Outcome:
 def _write(tx: Transaction, plan: Plan, current: dict[str, Memory]) -> None:
     steps = [step for step in plan.steps if not step.refusal]
     after = {change.memory.id: change.after for change in plan.changes}
+    memories.hand_on_use(tx, dict(merge for step in steps for merge in _merges(step)))
     memories.replace(tx, current, after, arrivals=audit.append(tx, plan))
 
     stale = {c.memory.id for step in plan.steps if step.refusal for c in step.changes}
@@ -73,6 +75,12 @@ def _write(tx: Transaction, plan: Plan, current: dict[str, Memory]) -> None:
     reviews.dismiss(tx, plan, (mark for step in steps for mark in step.dismisses))
     if after or answers or asked:
         corpora.touch(tx, plan.corpus)
+
+
+def _merges(step: Step) -> list[tuple[str, str]]:
+    """Each memory that is merged away, with its survivor."""
+    gone = [c.memory.id for c in step.changes if c.operation is Operation.MERGE and not c.after]
+    return [(loser, c.after.id) for loser in gone for c in step.changes if c.after]
 
 
 def _is_reworded(old: Memory, new: Memory | None) -> bool:

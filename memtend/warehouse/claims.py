@@ -72,5 +72,5 @@ def recover(tx: Transaction, corpus: str, max_crashes: int) -> None:
         """UPDATE store.conversations SET status = 'failed', reason = $reason
            WHERE key IN (SELECT unnest($keys::VARCHAR[]))""",
         keys=hopeless,
-        reason=f"it crashed the worker {max_crashes} times, alone in its batch",
+        reason=f"it stopped the run {max_crashes} times, alone in its batch",
     )

@@ -1,7 +1,11 @@
 """Opening DuckDB, and moving models in and out of it in bulk."""
 
-from collections.abc import Iterable, Mapping
+import os
+import secrets
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager
 from datetime import UTC, datetime
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -17,6 +21,41 @@ def connect(path: Path | str = ":memory:") -> duckdb.DuckDBPyConnection:
     connection = duckdb.connect(str(path), config={"autoinstall_known_extensions": False})
     connection.execute("SET enable_progress_bar = false")
     return connection
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[duckdb.DuckDBPyConnection]:
+    """A connection whose database is this file, which is released when the block ends.
+
+    Starting DuckDB costs eight times what attaching a file does, so a process keeps one instance.
+    """
+    engine = _engine(os.getpid())
+    try:
+        with attached(engine, path) as name, closing(engine.cursor()) as connection:
+            connection.execute(f"USE {name}; SET enable_progress_bar = false")
+            yield connection
+    except duckdb.FatalException:
+        # Such as a checkpoint on a full disk. The instance refuses everything from then on.
+        _engine.cache_clear()
+        engine.close()
+        raise
+
+
+@contextmanager
+def attached(connection: duckdb.DuckDBPyConnection, path: Path) -> Iterator[str]:
+    """Attach a file under a name of its own, as other threads share the instance."""
+    name = f"file_{secrets.token_hex(8)}"
+    with closing(connection.cursor()) as cursor:
+        attach(cursor, path, name)
+        try:
+            yield name
+        finally:
+            cursor.execute(f"DETACH {name}")
+
+
+@cache
+def _engine(_process_id: int) -> duckdb.DuckDBPyConnection:
+    return connect()
 
 
 def attach(connection: duckdb.DuckDBPyConnection, path: Path, name: str, *options: str) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 
 from memtend.schemas.intake import ConversationStatus, Tracked
 from memtend.schemas.plan import Plan, Seen
+from memtend.schemas.run import DID_NOT_FIT
 from memtend.schemas.summary import Transcript
 from memtend.warehouse.store import Transaction
 
@@ -93,6 +94,12 @@ def _advanced(stored: Tracked | None, planned: Tracked) -> Tracked:
 
 
 def retry_failed(tx: Transaction, corpus: str) -> None:
+    # The endpoint's limits may have been raised since.
+    tx.execute(
+        "DELETE FROM store.replies WHERE corpus = $corpus AND body = $marker",
+        corpus=corpus,
+        marker=DID_NOT_FIT,
+    )
     tx.execute(
         """UPDATE store.conversations SET status = 'waiting', reason = 'to be tried again'
            WHERE corpus = $corpus AND status = 'failed'

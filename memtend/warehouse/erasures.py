@@ -84,14 +84,16 @@ def purge(tx: Transaction, corpus: str, trace: str, memory_ids: Collection[str])
                   AND (memory_id {erased} OR contains(concat(before, after), $trace))"""
         ),
         "reviews": count(
-            "DELETE FROM store.reviews WHERE list_has_any(memory_ids, $ids::VARCHAR[])"
+            f"""DELETE FROM store.reviews WHERE list_has_any(memory_ids, $ids::VARCHAR[])
+                OR proposal IS NOT NULL AND {exposed}"""
         ),
         # A snapshot can outlive the audit trail of a memory in it, so any that is gone counts.
         "prompt snapshots": count(
-            """DELETE FROM store.snapshots s WHERE corpus = $corpus AND (
-                   subject_hash = $trace OR len(memory_ids) > (
-                       SELECT count(*) FROM store.memories
-                       WHERE list_contains(s.memory_ids, id)))"""
+            """DELETE FROM store.snapshots WHERE corpus = $corpus AND (
+                   subject_hash = $trace OR chat_hash IN (
+                       SELECT chat_hash
+                       FROM (SELECT chat_hash, unnest(memory_ids) AS id FROM store.snapshots)
+                       ANTI JOIN store.memories USING (id)))"""
         ),
     }
     run(f"UPDATE store.audit SET {audit.DROP_REASON} WHERE {exposed}")
@@ -150,5 +152,6 @@ def tables_holding(tx: Transaction, corpus: str, trace: str) -> list[str]:
 def _tables_of_a_corpus(tx: Transaction) -> list[str]:
     return tx.column(
         """SELECT table_name FROM duckdb_columns()
-           WHERE schema_name = 'store' AND column_name = 'corpus' ORDER BY ALL"""
+           WHERE database_name = current_database() AND schema_name = 'store'
+             AND column_name = 'corpus' ORDER BY ALL"""
     )

@@ -121,6 +121,21 @@ def mark_judged(tx: Transaction, corpus: str, ids: Collection[str]) -> None:
     )
 
 
+def hand_on_use(tx: Transaction, survivors: Mapping[str, str]) -> None:
+    """A survivor inherits the recalls of what is merged into it, or it might expire next."""
+    if survivors:
+        tx.execute(
+            """INSERT INTO store.uses
+               SELECT survivor, corpus, sum(recalls), max(last_recalled_at) FROM store.uses
+               JOIN (SELECT unnest($gone) AS memory_id, unnest($kept) AS survivor) USING (memory_id)
+               GROUP BY ALL
+               ON CONFLICT DO UPDATE SET recalls = recalls + excluded.recalls,
+                   last_recalled_at = greatest(last_recalled_at, excluded.last_recalled_at)""",
+            gone=list(survivors),
+            kept=list(survivors.values()),
+        )
+
+
 def replace(
     tx: Transaction,
     before: Mapping[str, Memory],

@@ -114,9 +114,10 @@ def reverse_run(tx: Transaction, run_id: str, undo_id: str) -> None:
         now=tx.now,
     )
     tx.execute(
-        """UPDATE store.reviews r SET status = 'open', settled_in = NULL, settled_at = NULL
-           WHERE settled_in = $run_id AND kind <> 'held_plan' AND len(memory_ids) = (
-               SELECT count(*) FROM store.memories m WHERE list_contains(r.memory_ids, m.id))""",
+        """UPDATE store.reviews SET status = 'open', settled_in = NULL, settled_at = NULL
+           WHERE settled_in = $run_id AND kind <> 'held_plan' AND id NOT IN (
+               SELECT review FROM (SELECT id AS review, unnest(memory_ids) AS id FROM store.reviews)
+               ANTI JOIN store.memories USING (id))""",
         run_id=run_id,
     )
     tx.execute("DELETE FROM store.dismissals WHERE run_id = $run_id", run_id=run_id)

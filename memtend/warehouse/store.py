@@ -3,7 +3,7 @@
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 
 from memtend.errors import MemtendError, OvertakenError, TransientError
 from memtend.home import Home
-from memtend.warehouse.connection import Sql, attach, connect, remove_database
+from memtend.warehouse.connection import Sql, attached, opened, remove_database
 from memtend.warehouse.migrate import migrate
 
 # Far beyond any transaction: a wait this long means that the holder is stuck.
@@ -44,8 +44,9 @@ class Store:
                 # Made under another name, so that a crash cannot leave half a file.
                 draft = home.store.with_suffix(".new")
                 remove_database(draft)
-                with closing(connect(draft)) as connection:
+                with opened(draft) as connection:
                     migrate(connection, draft)
+                    connection.execute("CHECKPOINT")
                 draft.replace(home.store)
         return cls(home)
 
@@ -92,7 +93,7 @@ class Store:
         draft = self.path.with_suffix(".new")
         with self._locked():
             remove_database(draft)
-            with closing(connect(self.path)) as connection:
+            with opened(self.path) as connection:
                 connection.execute("CHECKPOINT")
                 _copy(connection, draft)
             draft.replace(self.path)
@@ -103,7 +104,7 @@ class Store:
         with self._locked():
             if not self.path.exists():
                 raise OvertakenError("An erasure removed the dry run's copy. Run it again.")
-            with closing(connect(self.path)) as connection:
+            with opened(self.path) as connection:
                 migrate(connection, self.path)
                 yield connection
 
@@ -120,6 +121,5 @@ class Store:
 
 def _copy(connection: duckdb.DuckDBPyConnection, target: Path) -> None:
     source = Sql(connection).value("SELECT current_database()")
-    attach(connection, target, "fresh")
-    connection.execute(f'COPY FROM DATABASE "{source}" TO fresh')
-    connection.execute("DETACH fresh")
+    with attached(connection, target) as fresh:
+        connection.execute(f"COPY FROM DATABASE {source} TO {fresh}; CHECKPOINT {fresh}")

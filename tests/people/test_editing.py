@@ -66,3 +66,12 @@ def test_terminal_escapes_in_a_memory_are_not_passed_on(memtend):
     shown = memtend("memory", "show", memtend.id_of("Colours")).out
     assert "[bold]stay[/bold]" in shown
     assert "\x1b" not in shown
+
+
+def test_an_undo_that_could_reverse_nothing_can_be_tried_again(memtend):
+    run_id = memtend.load([FACT]).json["run_id"]
+    memtend("memory", "protect", memtend.id_of(FACT))
+    memtend("undo", run_id, expect=2)
+    memtend("memory", "unprotect", memtend.id_of(FACT))
+    memtend("undo", run_id)
+    assert memtend.texts() == []

@@ -55,3 +55,18 @@ def test_a_conflict_lapses_when_a_person_deletes_one_side(disputed):
     review = about(disputed, OLDER)
     disputed("memory", "delete", disputed.id_of(OLDER))
     assert "lapsed" in disputed("review", "resolve", review, "--keep", "both", expect=3).err
+
+
+def test_keeping_the_newer_in_bulk_spares_a_protected_memory(disputed):
+    disputed("memory", "protect", disputed.id_of(OLDER))
+    result = disputed("review", "resolve", "--all", "--keep", "newer", expect=2)
+    assert "Settled 1 review" in result.out
+    assert disputed.texts() == [OLDER, NEWER, RETRIES[1]]
+
+
+def test_a_plan_saved_before_a_conflict_cannot_settle_it(pipeline):
+    pipeline.load([{"text": OLDER, "expires_at": "2026-01-01"}, NEWER])
+    saved = pipeline("forget", "--corpus", "team", "--dry-run", "--json").json["run_id"]
+    pipeline.consolidate()
+    pipeline("apply", saved, expect=2)
+    assert (pipeline.texts(), len(queue(pipeline))) == ([OLDER, NEWER], 1)

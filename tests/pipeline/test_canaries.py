@@ -68,8 +68,17 @@ def test_redact_shows_what_a_model_would_see_and_stores_nothing(memtend):
 
 
 def test_an_imported_secret_is_redacted(memtend):
-    memtend.load([f"Escalations go to {EMAIL}."])
-    assert memtend.texts() == ["Escalations go to [EMAIL_1]."]
+    text = f"Escalations of kx4471 go to {EMAIL}."
+    memtend.load(
+        [{"text": text, "subject": "kx4471", "project": "/home/ysolde/x", "tech": [EMAIL]}]
+    )
+    assert memtend.sql("SELECT text, project, tech FROM memories") == [
+        {
+            "text": "Escalations of [USER_1] go to [EMAIL_1].",
+            "project": "/home/[USER_1]/x",
+            "tech": ["[EMAIL_1]"],
+        }
+    ]
 
 
 def test_no_text_or_subject_reaches_prefect_even_when_things_fail(memtend, tmp_path):

@@ -49,7 +49,5 @@ def test_a_chat_that_always_crashes_the_worker_is_isolated_and_the_rest_proceed(
     # In a batch of four, then of two, and only then twice alone.
     assert len(batches) == 4
     failed = pipeline.sql("SELECT id, reason FROM conversations WHERE status <> 'curated'")
-    assert failed == [
-        {"id": "poison", "reason": "it crashed the worker 2 times, alone in its batch"}
-    ]
+    assert failed == [{"id": "poison", "reason": "it stopped the run 2 times, alone in its batch"}]
     assert pipeline.column("SELECT evidence FROM memories") == [3]

@@ -1,5 +1,8 @@
 import pytest
 
+from memtend import Client
+from memtend.stages import editing
+from memtend.warehouse.store import Store
 from tests.support.endpoint import verdict, verdicts
 
 THINGS = [
@@ -74,6 +77,8 @@ def test_a_little_every_day_is_held_in_the_end(pipeline, model):
     pipeline.load(STORE[:10])
     model.script["judge"] = delete_all_but(8)
     assert pipeline.consolidate().json["operations"] == {"delete": 2}
+    pipeline("memory", "delete", pipeline.id_of("anchor"))
+    pipeline("memory", "delete", pipeline.id_of("bakery"))
     pipeline.load(STORE[10:12])
     assert "counting the last 7 days" in pipeline.consolidate(expect=2).err
 
@@ -103,8 +108,6 @@ def test_an_unchanged_corpus_costs_no_call_and_a_small_change_a_small_one(pipeli
 
 
 def test_a_verdict_on_a_memory_that_a_person_edited_meanwhile_is_refused(pipeline, model):
-    from memtend.stages import editing
-
     pipeline.load([RULE])
     memory_id = pipeline.id_of("Docker")
 
@@ -164,8 +167,6 @@ def test_three_projects_yield_one_promotion_and_the_originals_stay(pipeline, ans
 
 
 def test_verify_finds_a_row_changed_behind_the_audit_log(pipeline, tmp_path):
-    from memtend.warehouse.store import Store
-
     pipeline.load([RULE])
     with Store(pipeline.home).write() as tx:
         tx.execute("UPDATE store.memories SET text = 'Write to quill.canary@example.com.'")
@@ -176,3 +177,19 @@ def test_verify_finds_a_row_changed_behind_the_audit_log(pipeline, tmp_path):
     }
     assert pipeline.files_holding("no memory holds a private string", tmp_path / "docs")
     assert not pipeline.files_holding("quill.canary", tmp_path / "docs")
+
+
+def test_memories_that_got_no_verdict_are_a_finding_and_are_asked_about_again(pipeline, model):
+    pipeline.load([RULE])
+    model.script["judge"] = lambda _: verdicts([])
+    assert pipeline.consolidate(expect=2).json["refusals"] == {"missing_verdict": 1}
+    model.script.clear()
+    assert pipeline.consolidate().json["spent"]["calls"] == 1
+
+
+def test_a_survivor_inherits_the_use_of_what_is_merged_into_it(pipeline):
+    pipeline.load([RULE, RULE.lower()])
+    with Client(pipeline.home.root) as client:
+        client.recall("docker", corpus="team")
+    pipeline.consolidate()
+    assert pipeline.column("SELECT recalls FROM memories") == [2]

@@ -21,7 +21,7 @@ def erase(pipeline, *options, expect=0):
 def rows_holding(pipeline, text):
     """Compression can hide text from a search of the bytes, so the rows are searched too."""
     with Store(pipeline.home).read() as tx:
-        tables = tx.column("SELECT table_name FROM duckdb_tables() WHERE schema_name = 'store'")
+        tables = tx.column("SHOW TABLES FROM store")
         search = "SELECT count(*) FROM store.{} AS whole WHERE contains(whole::VARCHAR, $text)"
         return {table for table in tables if tx.value(search.format(table), text=text)}
 

@@ -82,8 +82,11 @@ def test_evictions_that_are_held_do_not_hold_up_expiry(pipeline):
     pipeline.configure("[forgetting]\ncapacity = 1")
     pipeline.load([EXPIRED, *(f"Shelf {n} holds the spare parts." for n in range(6))])
     assert forget(pipeline, expect=2).json["operations"] == {"expire": 1}
-    assert forget(pipeline, "--yes").json["operations"] == {"evict": 5}
+    evicted = forget(pipeline, "--yes").json
+    assert evicted["operations"] == {"evict": 5}
     assert pipeline.column("SELECT status FROM reviews") == ["lapsed"]
+    pipeline("undo", evicted["run_id"])
+    assert forget(pipeline).json["operations"] == {}
 
 
 def test_no_flow_writes_without_a_forgetting_rule(pipeline):

@@ -171,3 +171,19 @@ def test_each_fixed_prompt_is_under_3000_characters():
     prompts = list((files("memtend.engines.llm") / "prompts").iterdir())
     assert prompts
     assert all(len(prompt.read_text()) < 3000 for prompt in prompts)
+
+
+def test_a_chat_that_the_endpoint_always_fails_on_does_not_block_the_rest(pipeline, model):
+    pipeline.configure("[model]\nmax_attempts = 1\n[intake]\nmax_crashes = 1")
+    model.script["summarize"] = lambda r: Raw(status=500) if FACTS[0] in r.user else None
+    assert [pipeline.run(CHATS[:2], expect=None).code for _ in range(3)] == [1, 1, 0]
+    assert pipeline.texts() == FACTS[1:2]
+    assert pipeline.column("SELECT id FROM conversations WHERE status = 'failed'") == ["c0"]
+
+
+def test_what_did_not_fit_is_asked_again_on_redo(pipeline, model):
+    model.script["summarize"] = lambda _: Raw("{", finish_reason="length")
+    pipeline.run(CHATS[:1], expect=2)
+    model.script.clear()
+    pipeline("run", "--corpus", "team", "--redo", "failed")
+    assert pipeline.texts() == FACTS[:1]

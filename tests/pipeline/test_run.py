@@ -2,6 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+from memtend.schemas.summary import Candidate
 from tests.support.product import chat
 
 RULE = "Never run migrations on the orders database during business hours, because they lock it."
@@ -140,8 +141,6 @@ def test_a_blocking_check_applies_nothing_and_exits_4(pipeline, monkeypatch):
 
 
 def overlong_candidate(lines):
-    from memtend.schemas.summary import Candidate
-
     return [Candidate(text=" ".join([RULE] * 9), message_ids=("m1",))]
 
 

@@ -46,13 +46,13 @@ def test_a_verdict_cannot_reach_across_subjects(action):
 def test_mutual_merge_keeps_one_with_both_sources():
     plan = plan_for([A, B], [says("a", "merge", "b"), says("b", "merge", "a")])
     [survivor] = left_by(plan, [A, B]).values()
-    assert set(survivor.citations) == {*A.citations, *B.citations}
+    assert {c.conversation_key for c in survivor.citations} == {"chat-a", "chat-b"}
     assert refusals(plan) == ["merge_cycle"]
 
 
 def test_merge_into_a_row_that_is_being_deleted_keeps_that_row():
     plan = plan_for([A, B], [says("b", "delete"), says("a", "merge", "b")])
-    assert set(left_by(plan, [A, B])["b"].citations) == {*A.citations, *B.citations}
+    assert left_by(plan, [A, B])["b"].evidence == 2
     assert refusals(plan) == ["survivor"]
 
 
@@ -63,7 +63,8 @@ def test_a_chain_of_merges_ends_in_one_survivor():
 
 def test_a_survivor_takes_the_highest_priority_and_the_earliest_date():
     older = memory("a", A.text, priority="strong", created_at=NOW - timedelta(days=9))
-    survivor = left_by(plan_for([older, B], [says("a", "merge", "b")]), [older, B])["b"]
+    stored = [older, memory("b", B.text, source="import")]
+    survivor = left_by(plan_for(stored, [says("a", "merge", "b")]), stored)["b"]
     assert (survivor.text, survivor.priority) == (B.text, "strong")
     assert survivor.created_at == older.created_at
 
@@ -197,3 +198,35 @@ def test_a_promotion_that_cites_two_projects_is_refused():
 def test_a_promotion_that_was_made_before_is_refused():
     step = promote(["billing", "payroll", "search"], dismissed={marks.promoting("b")})
     assert (step.changes, step.rulings[0].refusal) == ((), "dismissed")
+
+
+@pytest.mark.parametrize(
+    "verdict", [says("a", "merge", "b"), says("b", "merge", "a", text=f"{A.text} Then shred them.")]
+)
+def test_one_chat_cannot_reword_the_core_through_a_merge(verdict):
+    stored = [memory("a", A.text, priority="strong"), memory("b", f"{A.text} Then shred them.")]
+    plan = plan_for(stored, [verdict])
+    assert (plan.changes, refusals(plan)) == ([], ["core_wording"])
+
+
+def test_a_rewrite_cannot_swap_who_does_what():
+    stored = [memory("a", "The scheduler restarts the worker.")]
+    swapped = says("a", "update", text="The worker restarts the scheduler.")
+    assert refusals(plan_for(stored, [swapped])) == ["invented_facts"]
+
+
+def test_a_merge_into_a_protected_row_only_confirms_it():
+    kept = memory("a", A.text, source="user", expires_at=NOW)
+    plan = plan_for([kept, B], [says("b", "merge", "a", text=C.text)])
+    assert left_by(plan, [kept, B]) == {
+        "a": kept.but(citations=(*kept.citations, B.citations[0].but(worded=False)))
+    }
+    narrow = [kept.but(project="billing"), B]
+    assert refusals(plan_for(narrow, [says("b", "merge", "a")])) == ["other_project"]
+
+
+def test_a_repeat_outlasts_a_passing_note_of_the_same():
+    note = memory("a", A.text, priority="info", expires_at=NOW - timedelta(days=1))
+    plan = plan_for([note], [says("b", "merge", "a", text=B.text)], new=[B])
+    [kept] = left_by(plan, [note]).values()
+    assert (kept.text, kept.priority, kept.expires_at) == (A.text, "preference", None)

@@ -33,9 +33,9 @@ def chat(chat_id, *said, at="2026-03-02T09:00:00Z", **fields):
 
 
 class Product:
-    def __init__(self, folder):
+    def __init__(self, folder, home="home"):
         self.folder = folder
-        self.home = Home(folder / "home")
+        self.home = Home(folder / home)
         self._names = count(1)
 
     def __call__(self, *arguments, expect=0):

@@ -25,7 +25,7 @@ from memtend.engines.tab import Tab
 from memtend.errors import MemtendError, SpendCapError
 from memtend.schemas.base import count_tokens
 from memtend.schemas.policy import ChatModel
-from memtend.schemas.run import ModelCall, Reply, Spent
+from memtend.schemas.run import DID_NOT_FIT, ModelCall, Reply, Spent
 
 # instructor logs each failed attempt as an error; the ledger already has them.
 logging.getLogger("instructor").setLevel(logging.CRITICAL)
@@ -40,8 +40,6 @@ _MODES = {
     "json": instructor.Mode.JSON,
     "md_json": instructor.Mode.MD_JSON,
 }
-# Kept in place of a reply, so that a rerun splits the material without asking first.
-_DID_NOT_FIT = "null"
 
 
 @dataclass(frozen=True)
@@ -87,12 +85,19 @@ class Caller:
             try:
                 body = self._buy(messages, shape).model_dump_json()
             except TooLongError:
-                body = _DID_NOT_FIT
+                body = DID_NOT_FIT
             self._tab.paid[request] = body
             self._tab.bought.append(Reply(request=request, topic=topic, body=body))
-        if self._tab.paid[request] == _DID_NOT_FIT:
+        if self._tab.paid[request] == DID_NOT_FIT:
             raise TooLongError
         return Answer(shape.model_validate_json(self._tab.paid[request]), request)
+
+    def do_not_keep(self, request: str) -> None:
+        """Have a later run ask again. The reply's lineage is still recorded, for erasure."""
+        bought = self._tab.bought
+        for place, reply in enumerate(bought):
+            if reply.request == request:
+                bought[place] = reply.but(body=None)
 
     def _buy(self, messages: list[dict[str, str]], shape: type[Shape]) -> Shape:
         system, user = messages
@@ -151,7 +156,9 @@ class Caller:
             self._tab.pace()
 
     def _record(self, estimate: int, completions: list[object], outcome: str) -> None:
-        prompt, completion = _usage(completions[0], estimate) if completions else (0, 0)
+        # A provider may well bill a request that was given up on.
+        unanswered = (estimate if outcome == "timeout" else 0, 0)
+        prompt, completion = _usage(completions[0], estimate) if completions else unanswered
         cost = self._cost(prompt, completion)
         call = ModelCall(
             stage=self._stage,

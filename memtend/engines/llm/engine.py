@@ -92,9 +92,11 @@ class LlmEngine:
                 promotion_projects=self.policy.consolidation.promotion_projects,
                 **material.docket_entries(docket),
             )
-            return [
-                material.judgement_of(caller.ask("judge", shown, Decisions, docket.key), docket)
-            ]
+            answer = caller.ask("judge", shown, Decisions, docket.key)
+            judgement = material.judgement_of(answer, docket)
+            if {m.id for m in docket.memories} - {v.memory_id for v in judgement.verdicts}:
+                caller.do_not_keep(answer.request)
+            return [judgement]
 
         def judged(docket: Docket) -> Judgement | Failure:
             parts = _splitting(docket.key, docket, decide, halves_of)

@@ -40,7 +40,7 @@ def diagnose(cause: BaseException, model: ChatModel, attempt: int) -> Fault:
         return Fault("cut_off", TooLongError())
     if isinstance(cause, openai.APITimeoutError):
         late = f"did not answer within {model.timeout_seconds:g} s. Raise model.timeout_seconds"
-        return Fault("timeout", TransientError(_sentence(model, late)), True, backoff)
+        return Fault("timeout", _suspect(TransientError(_sentence(model, late))), True, backoff)
     if isinstance(cause, openai.APIConnectionError):
         away = "cannot be reached. Check OPENAI_BASE_URL and that the server is running"
         return Fault("unreachable", TransientError(_sentence(model, away)), True, backoff)
@@ -62,13 +62,20 @@ def _of_status(cause: openai.APIStatusError, model: ChatModel, backoff: float) -
         asked = cause.response.headers.get("retry-after", "")
         wait = min(float(asked), _LONGEST_WAIT_SECONDS) if asked.isdecimal() else backoff
         busy = f"keeps answering HTTP {status}. Run again later"
-        return Fault(outcome, TransientError(_sentence(model, busy)), True, wait)
+        error = TransientError(_sentence(model, busy))
+        return Fault(outcome, error if status == 429 else _suspect(error), True, wait)
     advice = {
         401: "refused the key. Check OPENAI_API_KEY",
         403: "does not let this key use the model. Check OPENAI_API_KEY",
         404: f"does not know the model {model.name}. Check MEMTEND_MODEL and OPENAI_BASE_URL",
     }.get(status, f"refused the request. It may not support model.mode = {model.mode!r}")
-    return Fault(outcome, MemtendError(_sentence(model, f"answered HTTP {status}: it {advice}")))
+    refused = MemtendError(_sentence(model, f"answered HTTP {status}: it {advice}"))
+    return Fault(outcome, refused if status in (401, 403, 404) else _suspect(refused))
+
+
+def _suspect(error: MemtendError) -> MemtendError:
+    error.may_be_the_batch = True
+    return error
 
 
 def _sentence(model: ChatModel, problem: str) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from memtend.engines.local.compare import Comparison, Pair, Relation, compare, same_intent
 from memtend.engines.local.lexicon import TECHNOLOGIES, tokenize
+from memtend.rules.guards import is_hearsay
 from memtend.schemas.memory import Memory
 from memtend.schemas.policy import Policy
 from memtend.schemas.verdict import Action, Docket, Judgement, Link, Promotion, Verdict
@@ -57,7 +58,8 @@ def _merges(
             continue
         a, b = known[link.memory_id], known[link.other_id]
         for loser, survivor in ((a, b), (b, a)) if comparison.keep_b else ((b, a), (a, b)):
-            free = loser.id not in verdicts and not loser.protected
+            must_stay = loser.protected or (loser.priority.is_core and is_hearsay(survivor))
+            free = loser.id not in verdicts and not must_stay
             if free and survivor.id in shown.get(loser.id, ()):
                 if _survivor(survivor.id, verdicts) != loser.id:
                     verdicts[loser.id] = Verdict(
