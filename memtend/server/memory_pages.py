@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Query
-from pydantic import BaseModel, PositiveInt
+from pydantic import BaseModel, ConfigDict, PositiveInt
 from starlette.responses import Response
 
 from memtend.errors import GateError
@@ -17,7 +17,9 @@ from memtend.warehouse import browsing
 router = APIRouter()
 
 
-class PagedSearch(browsing.Search, extra="ignore", frozen=True):
+class PagedSearch(browsing.Search):
+    model_config = ConfigDict(extra="ignore", defer_build=False)
+
     page: PositiveInt = 1
 
 

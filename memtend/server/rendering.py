@@ -44,7 +44,7 @@ def contrasted(text: str, other: str) -> list[Span]:
     """The text, with the words that the other one lacks set apart."""
     words = _WORD_OR_GAP.findall(text)
     others = _WORD_OR_GAP.findall(other)
-    matcher = SequenceMatcher(None, *([w.strip() for w in side] for side in (words, others)))
+    matcher = SequenceMatcher(None, [w.strip() for w in words], [w.strip() for w in others])
     if matcher.ratio() < _ALIKE:
         return [Span(text, False)]
     spans = []
