@@ -26,6 +26,7 @@ def with_progress(run: Run, batches: Iterable[Item]) -> Iterator[Item]:
         done, total = run.progress
         percent = 100 * done / max(total, 1)
         if bar:
+            get_run_logger().info(f"Done: {done:,} of {total:,}.")
             update_progress_artifact(bar, percent)
         else:
             made = create_progress_artifact(percent, description=f"Progress through {total:,} due")

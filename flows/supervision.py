@@ -1,6 +1,8 @@
 """What every flow does around its work."""
 
-from collections.abc import Callable
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import wraps
 from inspect import signature
 from typing import ParamSpec, TypeVar
@@ -30,13 +32,28 @@ def supervised(work: Callable[P, Result]) -> Callable[P, Result]:
             # Before any lock, which would make the folder.
             home.require()
             try:
-                with present(home):
+                with present(home), _quiet_tasks():
                     return work(*args, **kwargs)
             except GateError as error:
                 emit(Event.GATE_FAILED, corpus, reason=without_text(error))
                 raise
 
     return supervise
+
+
+@contextmanager
+def _quiet_tasks() -> Iterator[None]:
+    """A line for each task that ended well would bury the summary. The timeline shows them."""
+
+    def is_news(record: logging.LogRecord) -> bool:
+        return record.getMessage() != "Finished in state Completed()"
+
+    log = logging.getLogger("prefect.task_runs")
+    log.addFilter(is_news)
+    try:
+        yield
+    finally:
+        log.removeFilter(is_news)
 
 
 def tags_for(corpus: str | None) -> set[str]:

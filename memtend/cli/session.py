@@ -1,5 +1,7 @@
 """What commands do around their work: open the home, run a flow, publish."""
 
+import atexit
+import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -70,6 +72,7 @@ def flow_session(home: "Home", corpus: str | None = None) -> Iterator[None]:
     from memtend.warehouse import corpora
     from memtend.warehouse.store import Store
 
+    _collect_less()
     # What is plainly wrong is reported before the wait for a server.
     home.policy()
     with Store(home).read() as tx:
@@ -93,3 +96,9 @@ def flow_session(home: "Home", corpus: str | None = None) -> Iterator[None]:
                     yield
             finally:
                 watcher.reset(watching)
+
+
+def _collect_less() -> None:
+    """A flow's imports make millions of objects that all stay. Searching them costs seconds."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
