@@ -8,29 +8,15 @@ from rich.text import Text
 
 from memtend.cli.output import counted, out, plain, print_json, warn
 from memtend.errors import Exit
+from memtend.reports.phrases import DONE, FIELDS
 
 if TYPE_CHECKING:
     from memtend.home import Home
     from memtend.schemas.plan import Change
     from memtend.schemas.run import Reading, RunSummary
 
-_DONE = {
-    "create": "added",
-    "confirm": "confirmed",
-    "update": "updated",
-    "merge": "merged away",
-    "delete": "deleted",
-    "expire": "expired",
-    "decay": "decayed",
-    "evict": "evicted",
-    "demote": "demoted",
-    "restore": "restored",
-    "revert": "reverted",
-    "erase": "erased",
-}
 _CHANGES_SHOWN = 10
 _SKIPS_SHOWN = 20
-_FIELDS_SHOWN = ("kind", "scope", "project", "tech", "priority", "status", "pinned", "expires_at")
 
 
 def conclude(home: "Home", summary: "RunSummary", *, as_json: bool) -> None:
@@ -77,7 +63,7 @@ def print_summary(home: "Home", summary: "RunSummary") -> None:
     lines = {
         "Input": tally(read),
         "Conversations": tally(summary.conversations),
-        "Memories": tally({_DONE[op]: n for op, n in summary.operations.items()}) or "no change",
+        "Memories": tally({DONE[op]: n for op, n in summary.operations.items()}) or "no change",
         "Refused": tally({cause.replace("_", " "): n for cause, n in summary.refusals.items()}),
         "For review": tally({kind.replace("_", " "): n for kind, n in summary.reviews.items()}),
         "Advisory": tally(advisories),
@@ -111,11 +97,11 @@ def print_changes(changes: Sequence["Change"]) -> None:
 def _detail(change: "Change") -> str:
     before, after = change.before, change.after
     if not before or not after:
-        return f"{_DONE[change.operation]}: {change.reason}"
+        return f"{DONE[change.operation]}: {change.reason}"
     parts = [f'was "{before.text}"'] if before.text != after.text else []
     parts += [
         f"{name}: {getattr(before, name)} -> {getattr(after, name)}"
-        for name in _FIELDS_SHOWN
+        for name in FIELDS
         if getattr(before, name) != getattr(after, name)
     ]
     if before.evidence != after.evidence:

@@ -101,12 +101,6 @@ class Index:
         packing.add(core)
         return packing.recall()
 
-    def visible(self, *, subject: str | None, now: datetime) -> list[Recalled]:
-        """Everything that the subject may be served, newest first."""
-        catalogue = self._catalogue
-        rows = np.flatnonzero(catalogue.served(catalogue.spans(subject), now))
-        return [catalogue.memory(row) for row in catalogue.newest_first(rows)]
-
     def listing(
         self, *, subject: str | None, now: datetime, kind: Kind | None
     ) -> tuple[Iterator[Recalled], int]:

@@ -9,26 +9,12 @@ from typing import NamedTuple
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from starlette.responses import HTMLResponse
 
+from memtend.reports.phrases import DONE, FIELDS
 from memtend.schemas.memory import MAX_MEMORY_CHARS, Kind, Memory, Priority, Scope, Source
 
 # Below this share of common words, marking the differences would mark nearly everything.
 _ALIKE = 0.5
 _WORD_OR_GAP = re.compile(r"\w+\s*|\W\s*")
-_FIELDS = ("kind", "scope", "project", "tech", "priority", "status", "pinned", "expires_at")
-_DONE = {
-    "create": "added",
-    "confirm": "confirmed",
-    "update": "updated",
-    "merge": "merged",
-    "delete": "deleted",
-    "expire": "expired",
-    "decay": "decayed",
-    "evict": "evicted",
-    "demote": "demoted",
-    "restore": "restored",
-    "revert": "reverted",
-    "erase": "erased",
-}
 
 
 class Span(NamedTuple):
@@ -63,7 +49,7 @@ def changed_fields(before: Memory, after: Memory) -> list[str]:
 
     return [
         f"{name.replace('_', ' ')}: {shown(old)} → {shown(new)}"
-        for name in (*_FIELDS, "evidence")
+        for name in (*FIELDS, "evidence")
         if (old := getattr(before, name)) != (new := getattr(after, name))
     ]
 
@@ -73,7 +59,7 @@ def counted(number: int, noun: str, plural: str | None = None) -> str:
 
 
 def tally(counts: Mapping[str, int]) -> str:
-    return ", ".join(f"{n:,} {_DONE.get(what, _in_words(what))}" for what, n in counts.items())
+    return ", ".join(f"{n:,} {DONE.get(what, _in_words(what))}" for what, n in counts.items())
 
 
 def _in_words(name: str) -> str:
@@ -91,7 +77,7 @@ _templates.filters |= {
     "contrasted": contrasted,
     "counted": counted,
     "day": lambda moment: f"{moment.day} {moment:%b %Y}",
-    "done": _DONE.get,
+    "done": DONE.get,
     "in_words": _in_words,
     "minute": lambda moment: f"{moment.day} {moment:%b %Y, %H:%M} UTC",
     "tally": tally,

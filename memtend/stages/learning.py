@@ -1,28 +1,26 @@
 """Judge: a batch's candidates meet their nearest stored memories, and become a plan."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from memtend.engines.embedding import Vectors
-from memtend.engines.patterns import sightings
 from memtend.rules import dockets, repeats
-from memtend.rules.candidates import Screen, citation_of
+from memtend.rules.candidates import Screen
 from memtend.rules.guards import Circumstances
 from memtend.rules.neighbours import Points, links_to_earlier
 from memtend.rules.planning import Planner
 from memtend.schemas.intake import ConversationStatus, Tracked
-from memtend.schemas.memory import MAX_MEMORY_CHARS, Memory, new_id
-from memtend.schemas.plan import Seen
-from memtend.schemas.policy import Privacy
+from memtend.schemas.memory import Memory
 from memtend.schemas.summary import Harvest, Summary
 from memtend.schemas.verdict import Link, Refusal, Ruling
 from memtend.stages import embedding
 from memtend.stages.applying import Proposal
 from memtend.stages.extract import Batch
 from memtend.stages.judging import circumstances, hear
+from memtend.stages.recurring import recurring
 from memtend.stages.run import Run
-from memtend.warehouse import conversations, memories, vectors
+from memtend.warehouse import memories, vectors
 
 
 def judge(
@@ -34,22 +32,16 @@ def judge(
     screen = _screen(run, facts)
     admitted = [screen.admit(batch.transcripts[h.key], h.candidates) for h in harvests]
     candidates = [memory for memories_, _ in admitted for memory in memories_]
-    seen = list(_sightings(run, batch, harvests, facts))
+    patterns = recurring(run, [batch.transcripts[h.key] for h in harvests], screen)
 
     with run.store.read() as tx:
-        stored = memories.by_id(tx, [m.id for m in candidates] + [s.pattern_id for s in seen])
-        earlier = conversations.sightings(tx, {s.pattern_id for s in seen} - stored.keys())
+        stored = memories.by_id(tx, [memory.id for memory in candidates])
         suggested = memories.suggested(tx, run.corpus.name)
-    newcomers = [memory for memory in candidates if memory.id not in stored] + suggested
-    settled: list[Ruling] = []
-    for pattern in screen.patterns(earlier, seen, stored):
-        if known := stored.get(pattern.id):
-            pattern = pattern.but(id=new_id(), text=known.text, project=known.project)
-            settled.append(repeats.repeat_of(pattern, known))
-        newcomers.append(pattern)
-    stored |= {memory.id: memory for memory in suggested}
+    unlearnt = [memory for memory in candidates if memory.id not in stored]
+    newcomers = [*unlearnt, *suggested, *patterns.newcomers]
+    stored |= patterns.learnt | {memory.id: memory for memory in suggested}
 
-    rulings, by_text, unheard = _rule_on(run, newcomers, settled, stored, facts)
+    rulings, by_text, unheard = _rule_on(run, newcomers, patterns.repeats, stored, facts)
     for memory in newcomers:
         if memory.id in unheard:
             keys = {c.conversation_key for c in memory.citations} & batch.transcripts.keys()
@@ -62,7 +54,7 @@ def judge(
         rulings=(*(r for _, refused in admitted for r in refused), *without_effect),
         progress=tuple(_progress(tracked, batch) for tracked in batch.tracked),
         summaries=tuple(s for s in summaries if s.key not in batch.failures),
-        sightings=tuple(sighting for sighting in seen if sighting.pattern_id not in stored),
+        sightings=patterns.sightings,
     )
     return Proposal(plan, by_text)
 
@@ -140,30 +132,6 @@ def _screen(run: Run, facts: Circumstances) -> Screen:
         is_private=lambda text, removed: run.redactor.text(text, removed) != text,
         id_of=run.home.memory_id,
     )
-
-
-def _sightings(
-    run: Run, batch: Batch, harvests: Sequence[Harvest], facts: Circumstances
-) -> Iterator[Seen]:
-    if run.corpus.privacy is Privacy.PERSONAL:
-        return
-    for transcript in (batch.transcripts[harvest.key] for harvest in harvests):
-        said = transcript.conversation
-        for sighting in sightings(said):
-            text = sighting.text
-            if (
-                len(text) <= MAX_MEMORY_CHARS
-                and run.redactor.text(text, transcript.removed) == text
-            ):
-                pattern = f"{run.corpus.name} {said.project} {sighting.signature}"
-                yield Seen(
-                    pattern_id=run.home.memory_id(pattern),
-                    text=text,
-                    kind=sighting.kind,
-                    project=said.project,
-                    citation=citation_of(transcript, sighting.message_ids),
-                    said_at=max(said.times, default=facts.now),
-                )
 
 
 def _progress(tracked: Tracked, batch: Batch) -> Tracked:

@@ -14,6 +14,7 @@ from huggingface_hub import try_to_load_from_cache
 from memtend.engines.embedding import embed
 from memtend.errors import InputError, MemtendError
 from memtend.schemas.policy import Embedding
+from memtend.warehouse.store import Store
 
 MODEL = Embedding().model
 
@@ -97,3 +98,15 @@ def test_a_model_that_cannot_be_downloaded_is_named(hub):
         "MemtendError: The embedding model nobody/nothing could not be downloaded" in failed.stderr
     )
     assert asked
+
+
+def test_changing_the_model_embeds_everything_again(memtend, tmp_path):
+    memtend.load(["Green tea is steeped for two minutes.", "Kilns cool slowly."])
+    folder = shutil.copytree(
+        Path(try_to_load_from_cache(MODEL, "tokenizer.json")).parent, tmp_path / "model"
+    )
+    memtend.configure(f"[embedding]\nmodel = '{folder}'")
+    memtend("corpus", "enable", "team")
+    with Store(memtend.home).read() as tx:
+        assert tx.column("SELECT model FROM store.vectors") == [str(folder)] * 2
+    assert "Green tea" in memtend("recall", "a hot drink", "--corpus", "team", "--budget", 45).out

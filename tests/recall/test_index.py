@@ -51,7 +51,11 @@ def found(*arguments, **options):
 def test_an_empty_memory_gives_an_empty_block(index):
     empty = index()
     assert ask(empty) == Recall(text="", memories=())
-    assert empty.visible(subject="ada", now=NOW) == empty.core(subject=None, now=NOW) == []
+    assert (
+        list(empty.listing(subject="ada", now=NOW, kind=None)[0])
+        == empty.core(subject=None, now=NOW)
+        == []
+    )
 
 
 def test_everything_is_returned_if_it_fits_exactly_with_the_newer_first(index):
@@ -113,7 +117,7 @@ def test_nothing_crosses_between_subjects(index, budget):
     for subject, own in [("ada", [ada.text]), ("bo", [bo.text]), (None, []), ("", []), ("cy", [])]:
         teas = [text for text in found(built, "tea", subject, budget) if "tea" in text.lower()]
         assert sorted(teas) == [*own, "Tea is free."]
-        seen = built.visible(subject=subject, now=NOW)
+        seen, _ = built.listing(subject=subject, now=NOW, kind=None)
         assert [each.text for each in seen if each.subject] == own
 
 
@@ -121,7 +125,7 @@ def test_an_expired_memory_is_not_served(index):
     built = index(memory("Gone.", expires_at=NOW, priority="strong"), memory("Here."))
     assert found(built) == ["Here."]
     assert built.core(subject=None, now=NOW) == []
-    assert len(built.visible(subject=None, now=NOW - timedelta(seconds=1))) == 2
+    assert built.listing(subject=None, now=NOW - timedelta(seconds=1), kind=None)[1] == 2
 
 
 def test_filters_narrow_what_is_served(index):
