@@ -1,8 +1,13 @@
 -- Times are UTC. Only tables that are upserted have a key: the lock keeps the rest unique, and an
 -- index would slow every bulk write.
 
-CREATE TABLE store.state (revision BIGINT NOT NULL, audit_seal VARCHAR, swept_at TIMESTAMP);
-INSERT INTO store.state VALUES (0, NULL, NULL);
+CREATE TABLE store.state (
+    revision BIGINT NOT NULL,
+    audit_seal VARCHAR,
+    swept_at TIMESTAMP,
+    swept_by VARCHAR
+);
+INSERT INTO store.state (revision) VALUES (0);
 
 CREATE TABLE store.corpora (
     name VARCHAR NOT NULL,
@@ -263,3 +268,14 @@ CREATE TABLE store.erasures (
 );
 
 CREATE TABLE store.tombstones (corpus VARCHAR, digest VARCHAR NOT NULL, cutoff TIMESTAMP NOT NULL);
+
+-- A row for each corpus of a token, so that deleting a corpus takes its permissions with it.
+CREATE TABLE store.tokens (
+    name VARCHAR NOT NULL,
+    corpus VARCHAR NOT NULL,
+    digest VARCHAR NOT NULL,
+    role VARCHAR NOT NULL,
+    subject VARCHAR,
+    subject_hash VARCHAR,
+    created_at TIMESTAMP NOT NULL
+);

@@ -1,1 +1,0 @@
-ALTER TABLE store.state ADD COLUMN swept_by VARCHAR;
