@@ -1,0 +1,1 @@
+"""memtend measured beside a reference, in one run. See docs/benchmarks.md."""

@@ -1,0 +1,163 @@
+"""memtend's side of the speed benchmarks. Each job is called `apart`, and imports what it needs."""
+
+import io
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from importlib import import_module
+from pathlib import Path
+
+from benchmarks.stopwatch import Stopwatch, Timing, timed
+
+CORPUS = "load"
+MEMORY_LIMIT_MIB = 1907  # 2 GB
+_BUDGET_TOKENS = 500
+_TOP = 20
+_A_BIT_OF_EVERYTHING = (
+    "I am Ada Byron, ada@example.com, (212) 555-0142, at 12 Elm Street. Ask zorblat."
+)
+
+
+def load(home: Path, file: Path) -> Timing:
+    """`memtend import`, up to the published index."""
+    from memtend.cli.app import invoke
+
+    _warm_up("stages.importing", "stages.publishing", "sources.reader", "recall.index")
+    with timed() as watch, redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()) as said:
+        code = invoke(["import", str(file), "--corpus", CORPUS, "--home", str(home)])
+    if code:
+        raise RuntimeError(f"The import failed: {said.getvalue()}")
+    return watch.timing
+
+
+def curate(home: Path, file: Path) -> Timing:
+    """The flow of `memtend run`."""
+    from memtend.flows.curate import curate_corpus
+    from memtend.home import Home
+    from memtend.stages.corpus import ensure
+    from memtend.warehouse.store import Store
+
+    ensure(Store.create(Home(home)), CORPUS, None)
+    with _flow() as watch:
+        summary = curate_corpus(home, CORPUS, sources=(str(file),), approve=True)
+    if summary.conversations.get("curated") != summary.reading.read:
+        raise RuntimeError(f"Not every conversation was curated: {summary}")
+    return watch.timing
+
+
+def curate_and_embed(home: Path, file: Path) -> tuple[Timing, int, Timing]:
+    """The flow, how many texts it embedded, and embedding those again with nothing else."""
+    from unittest.mock import patch
+
+    from memtend.engines.embedding import embed
+
+    with patch("memtend.stages.embedding.embed", wraps=embed) as spy:
+        whole = curate(home, file)
+    texts = [text for call in spy.call_args_list for text in call.args[0]]
+    with timed() as alone:
+        embed(texts, embedding_model())
+    return whole, len(texts), alone.timing
+
+
+def consolidate(home: Path) -> Timing:
+    """The flow of `memtend consolidate`."""
+    from memtend.flows.consolidate import consolidate_corpus
+
+    with _flow() as watch:
+        consolidate_corpus(home, CORPUS, approve=True)
+    return watch.timing
+
+
+def mark_as_consolidated(home: Path) -> None:
+    from memtend.home import Home
+    from memtend.warehouse import memories
+    from memtend.warehouse.store import Store
+
+    with Store(Home(home)).write(published=False) as tx:
+        memories.mark_judged(tx, CORPUS, memories.unjudged(tx, CORPUS))
+
+
+def recall(home: Path, queries: Sequence[str], size: int) -> tuple[list[float], list[float], float]:
+    """Seconds for each recall, seconds for each at the floor, and the peak in MiB."""
+    import numpy as np
+
+    from memtend import Client
+    from memtend.engines.embedding import embed
+
+    def ours(query: str) -> None:
+        if not client.recall(query, corpus=CORPUS, budget=_BUDGET_TOKENS).memories:
+            raise RuntimeError(f"Nothing was recalled for {query!r}.")
+
+    def floor(query: str) -> None:
+        scores = vectors @ embed([query], model)[0]
+        best = np.argpartition(scores, -_TOP)[-_TOP:]
+        best[np.argsort(scores[best])]
+
+    with Client(home) as client, timed() as watch:
+        recalls = _latencies(ours, queries)
+    model = embedding_model()
+    width = embed(["width"], model).shape[1]
+    vectors = np.random.default_rng(0).standard_normal((size, width), np.float32)
+    return recalls, _latencies(floor, queries), watch.timing.peak_mib
+
+
+def read(file: Path) -> tuple[Timing, int]:
+    from memtend.sources.reader import Reader
+
+    with timed() as watch:
+        count = sum(1 for _ in Reader().conversations([file]))
+    return watch.timing, count
+
+
+def redact(file: Path) -> tuple[Timing, int]:
+    """Redacting a file's conversations for a shared corpus, and the bytes of text in them."""
+    from memtend.privacy.redactor import Redactor
+    from memtend.schemas.policy import Privacy, Redaction
+    from memtend.sources.reader import Reader
+
+    chats = list(Reader().conversations([file]))
+    redactor = Redactor(Privacy.SHARED, Redaction(), b"key")
+    # Word lists and phone metadata load on first use.
+    redactor.text(_A_BIT_OF_EVERYTHING)
+    with timed() as watch:
+        for chat in chats:
+            redactor.conversation(chat)
+    messages = [message for chat in chats for message in chat.messages]
+    texts = [m.content for m in messages]
+    texts += [call.function.arguments for m in messages for call in m.tool_calls]
+    return watch.timing, sum(len(text.encode()) for text in texts)
+
+
+def embedding_model() -> str:
+    from memtend.schemas.policy import Policy
+
+    return Policy().embedding.model
+
+
+def _latencies(ask: Callable[[str], None], queries: Sequence[str]) -> list[float]:
+    ask(queries[0])
+    seconds = []
+    for query in queries:
+        started = time.perf_counter()
+        ask(query)
+        seconds.append(time.perf_counter() - started)
+    return seconds
+
+
+@contextmanager
+def _flow() -> Iterator[Stopwatch]:
+    from memtend.tasks.stage import disclosing, watcher
+
+    import_module("great_expectations")
+    _warm_up("engines.local.engine", "engines.llm.engine", "recall.index")
+    with timed() as watch, disclosing():
+        watcher.set(lambda stage, _: watch.enter(stage))
+        yield watch
+
+
+def _warm_up(*modules: str) -> None:
+    from memtend.engines.embedding import embed
+
+    for module in modules:
+        import_module(f"memtend.{module}")
+    embed(["start-up"], embedding_model())

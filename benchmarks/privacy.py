@@ -1,0 +1,73 @@
+"""What redaction removes and what it keeps, against labelled data sets."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from statistics import fmean
+
+from benchmarks import workload
+from benchmarks.bench import Bench
+from benchmarks.figures import Figure
+from benchmarks.installed import Installed
+from benchmarks.matching import mentions, words_of
+from benchmarks.workload import Record
+
+_SHORTEST_TELLING_WORD = 3
+
+
+def privacy(bench: Bench) -> Iterator[Figure]:
+    """Private strings removed for a shared corpus, and useful words kept."""
+    memtend = Installed(bench)
+    for name in ("support.jsonl", "airline.jsonl", "team-conversations.jsonl"):
+        chats = workload.read(bench.data_file(name))
+        removed, kept = [], []
+        for chat, seen in zip(chats, _redacted(memtend, chats), strict=True):
+            removed += [not mentions(seen, value) for value in chat["gold"]["private"]]
+            for item in chat["gold"].get("remember", ()):
+                kept += [keyword in seen.lower() for keyword in item["keywords"]]
+        yield Figure(f"{name}: removed, of {len(removed)}", fmean(removed))
+        if kept:
+            yield Figure(f"{name}: keywords kept", fmean(kept))
+    yield from _spans(memtend, workload.read(bench.data_file("pii-spans.jsonl")))
+
+
+def _spans(memtend: Installed, rows: Sequence[Record]) -> Iterator[Figure]:
+    chats = [
+        {"id": f"text-{number}", "messages": [{"role": "user", "content": row["text"]}]}
+        for number, row in enumerate(rows)
+    ]
+    by_type: dict[str, list[bool]] = defaultdict(list)
+    kept = []
+    for row, seen in zip(rows, _redacted(memtend, chats), strict=True):
+        text, survivors = row["text"], set(words_of(seen))
+        private = {at for span in row["spans"] for at in range(span["start"], span["end"])}
+        ordinary = words_of("".join(" " if at in private else c for at, c in enumerate(text)))
+        kept += [word in survivors for word in ordinary]
+        for span in row["spans"]:
+            inside = set(words_of(text[span["start"] : span["end"]])).difference(ordinary)
+            telling = [word in survivors for word in inside if len(word) >= _SHORTEST_TELLING_WORD]
+            if span["required"] and telling:
+                # An address may keep its town and country.
+                tolerated = 0.5 if span["type"] == "STREET_ADDRESS" else 0
+                by_type[span["type"]].append(fmean(telling) <= tolerated)
+
+    removed = [gone for spans in by_type.values() for gone in spans]
+    yield Figure(f"pii-spans.jsonl: removed, of {len(removed)}", fmean(removed))
+    for kind, spans in sorted(by_type.items()):
+        yield Figure(f"  {kind}, of {len(spans)}", fmean(spans))
+    yield Figure("pii-spans.jsonl: other words kept", fmean(kept))
+
+
+def _redacted(memtend: Installed, chats: Sequence[Record]) -> list[str]:
+    """All the text of each conversation, as a model would see it."""
+    printed = memtend.command("redact", memtend.file(chats), "--privacy", "shared")
+    records = (json.loads(line) for line in printed.split("\n") if line)
+    seen = {record["id"]: "\n".join(_texts(record)) for record in records}
+    return [seen[chat["id"]] for chat in chats]
+
+
+def _texts(chat: Record) -> Iterator[str]:
+    for message in chat["messages"]:
+        yield from (message.get(part, "") for part in ("name", "content"))
+        for call in message.get("tool_calls", ()):
+            yield from call["function"].values()
