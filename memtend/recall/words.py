@@ -9,8 +9,8 @@ from importlib.resources import files
 from pathlib import Path
 
 import numpy as np
+import Stemmer
 from numpy.typing import NDArray
-from py_rust_stemmers import SnowballStemmer  # type: ignore[import-untyped]
 
 from memtend.engines.local.dates import MONTHS
 
@@ -26,7 +26,6 @@ _ASCII_WORD = re.compile(r"\d{4}-\d\d-\d\d|[a-z0-9]+")
 _IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
 _ISO_DAY = re.compile(r"(\d{4})-(0[1-9]|1[0-2])-(\d\d)")
 _ACCENTS = re.compile("[\u0300-\u036f]")
-_STEMMER = SnowballStemmer("english")
 
 
 def terms(text: str) -> list[str]:
@@ -47,7 +46,8 @@ def _terms_of(word: str) -> tuple[str, ...]:
     if day := _ISO_DAY.fullmatch(word):
         # So that "in May 2023" and "23 May" find 2023-05-23.
         return (word, day[1], *_terms_of(MONTHS[int(day[2]) - 1].lower()), day[3].lstrip("0"))
-    return (_STEMMER.stem_word(word),)
+    # A stemmer may not be shared between threads.
+    return (Stemmer.Stemmer("english", 0).stemWord(word),)
 
 
 def write_words(folder: Path, texts: Iterable[str]) -> None:

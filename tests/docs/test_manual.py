@@ -3,6 +3,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import duckdb
 import pytest
 
 from docs import reference
@@ -32,9 +33,22 @@ def example(tmp_path_factory):
     return product
 
 
-@pytest.mark.parametrize("query", blocks("sql"))
+@pytest.mark.parametrize("query", [b for b in blocks("sql") if "CREATE" not in b.values[0]])
 def test_the_sql_examples_run(example, query):
     assert isinstance(example("sql", query, "--json").json, list)
+
+
+def test_the_view_on_a_team_s_own_table_can_be_read(memtend):
+    [view] = [block.values[0] for block in blocks("sql") if "CREATE" in block.values[0]]
+    path = memtend.folder / "analytics.duckdb"
+    with duckdb.connect(path) as theirs:
+        theirs.execute(
+            """CREATE SCHEMA support;
+               CREATE TABLE support.messages AS SELECT 7 AS ticket, 'user' AS who, 'Hello.' AS body,
+                   TIMESTAMP '2026-03-02' AS sent_at, 'u1' AS customer_id, false AS internal"""
+        )
+        theirs.execute(view)
+    assert "Hello." in memtend("redact", path, "--table", "support.for_memory").out
 
 
 def test_the_python_examples_run(example):
