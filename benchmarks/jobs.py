@@ -6,16 +6,19 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from importlib import import_module
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from benchmarks.stopwatch import Stopwatch, Timing, timed
+from benchmarks.stopwatch import Stopwatch, Timing, peak_mib, timed
+
+if TYPE_CHECKING:
+    from memtend.privacy.redactor import Redactor
 
 CORPUS = "load"
 MEMORY_LIMIT_MIB = 1907  # 2 GB
 _BUDGET_TOKENS = 500
 _TOP = 20
-_A_BIT_OF_EVERYTHING = (
-    "I am Ada Byron, ada@example.com, (212) 555-0142, at 12 Elm Street. Ask zorblat."
-)
+_QUERIES_A_TURN = 50
+_A_BIT_OF_EVERYTHING = "I am Ada Byron, ada@example.com, (212) 555-0142, at 12 Elm Street."
 
 
 def load(home: Path, file: Path) -> Timing:
@@ -38,7 +41,7 @@ def curate(home: Path, file: Path) -> Timing:
     from memtend.warehouse.store import Store
 
     ensure(Store.create(Home(home)), CORPUS, None)
-    with _flow() as watch:
+    with _flow(home) as watch:
         summary = curate_corpus(home, CORPUS, sources=(str(file),), approve=True)
     if summary.conversations.get("curated") != summary.reading.read:
         raise RuntimeError(f"Not every conversation was curated: {summary}")
@@ -63,7 +66,7 @@ def consolidate(home: Path) -> Timing:
     """The flow of `memtend consolidate`."""
     from memtend.flows.consolidate import consolidate_corpus
 
-    with _flow() as watch:
+    with _flow(home) as watch:
         consolidate_corpus(home, CORPUS, approve=True)
     return watch.timing
 
@@ -93,12 +96,17 @@ def recall(home: Path, queries: Sequence[str], size: int) -> tuple[list[float], 
         best = np.argpartition(scores, -_TOP)[-_TOP:]
         best[np.argsort(scores[best])]
 
-    with Client(home) as client, timed() as watch:
-        recalls = _latencies(ours, queries)
-    model = embedding_model()
-    width = embed(["width"], model).shape[1]
-    vectors = np.random.default_rng(0).standard_normal((size, width), np.float32)
-    return recalls, _latencies(floor, queries), watch.timing.peak_mib
+    model, recalls, floors = embedding_model(), [], []
+    with Client(home) as client:
+        _latencies(ours, queries[:_QUERIES_A_TURN])
+        peak = peak_mib()
+        width = embed(["width"], model).shape[1]
+        vectors = np.random.default_rng(0).standard_normal((size, width), np.float32)
+        # They take turns, so that a busy moment of the machine falls on both.
+        for start in range(0, len(queries), _QUERIES_A_TURN):
+            recalls += _latencies(ours, queries[start : start + _QUERIES_A_TURN])
+            floors += _latencies(floor, queries[start : start + _QUERIES_A_TURN])
+    return recalls, floors, peak
 
 
 def read(file: Path) -> tuple[Timing, int]:
@@ -111,14 +119,10 @@ def read(file: Path) -> tuple[Timing, int]:
 
 def redact(file: Path) -> tuple[Timing, int]:
     """Redacting a file's conversations for a shared corpus, and the bytes of text in them."""
-    from memtend.privacy.redactor import Redactor
-    from memtend.schemas.policy import Privacy, Redaction
     from memtend.sources.reader import Reader
 
     chats = list(Reader().conversations([file]))
-    redactor = Redactor(Privacy.SHARED, Redaction(), b"key")
-    # Word lists and phone metadata load on first use.
-    redactor.text(_A_BIT_OF_EVERYTHING)
+    redactor = _ready_redactor()
     with timed() as watch:
         for chat in chats:
             redactor.conversation(chat)
@@ -145,12 +149,13 @@ def _latencies(ask: Callable[[str], None], queries: Sequence[str]) -> list[float
 
 
 @contextmanager
-def _flow() -> Iterator[Stopwatch]:
-    from memtend.tasks.stage import disclosing, watcher
+def _flow(home: Path) -> Iterator[Stopwatch]:
+    from memtend.cli.session import flow_session, open_home
+    from memtend.tasks.stage import watcher
 
     import_module("great_expectations")
     _warm_up("engines.local.engine", "engines.llm.engine", "recall.index")
-    with timed() as watch, disclosing():
+    with flow_session(open_home(home), CORPUS), timed() as watch:
         watcher.set(lambda stage, _: watch.enter(stage))
         yield watch
 
@@ -161,3 +166,16 @@ def _warm_up(*modules: str) -> None:
     for module in modules:
         import_module(f"memtend.{module}")
     embed(["start-up"], embedding_model())
+    _ready_redactor()
+
+
+def _ready_redactor() -> "Redactor":
+    from memtend.privacy.redactor import Redactor
+    from memtend.privacy.spelling import name_likeness
+    from memtend.schemas.policy import Privacy, Redaction
+
+    redactor = Redactor(Privacy.SHARED, Redaction(), b"key")
+    # Word lists, spelling counts and phone metadata load on first use.
+    redactor.text(_A_BIT_OF_EVERYTHING)
+    name_likeness("ada")
+    return redactor
