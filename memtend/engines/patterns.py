@@ -171,24 +171,31 @@ def _procedures(calls: Sequence[_Call], messages: Sequence[Message]) -> Iterator
         steps[call.tool] = call
         parts = _parts(call.tool)
         if _READS.isdisjoint(parts) and (verb := next((p for p in parts if p in _CHANGES), None)):
-            need = "Requests to " + " ".join(parts[parts.index(verb) :])
+            need = _to_do(verb, parts[parts.index(verb) + 1 :])
             yield from _procedure(need, asked.get(_stem(verb)), list(steps.values()))
             steps, has_changed = {}, True
     if steps and not has_changed and messages[-1].role is not Role.TOOL:
         noun = next(iter(_parts(list(steps)[-1])[1:2]), "")
         if _stem(noun) in asked and noun not in _VAGUE_NOUNS:
-            need = f'Questions about "{noun}"'
+            need = f'To answer a question about "{noun}"'
             yield from _procedure(need, asked[_stem(noun)], list(steps.values()))
+
+
+def _to_do(verb: str, rest: Sequence[str]) -> str:
+    """`renew_loan` is how to renew a loan, and `renew_loans` how to renew loans."""
+    if rest and not (rest[0] in WORD_CLASSES["function"] or re.search(r"[^su]s$", rest[-1])):
+        rest = ["an" if re.match(r"[aeio]|u[np]", rest[0]) else "a", *rest]
+    return " ".join(("To", verb, *rest))
 
 
 def _procedure(need: str, request: Message | None, steps: Sequence[_Call]) -> Iterator[Sighting]:
     if request and 1 < len(steps) <= _MAX_STEPS:
-        sequence = ", then ".join(f"`{step.tool}`" for step in steps[:-1])
+        sequence = ", ".join(f"`{step.tool}`" for step in steps[:-1])
         yield Sighting(
             # Look-ups vary from case to case, and a memory for each order of them would be noise.
             signature=f"procedure:{steps[-1].tool}",
-            text=f"{need} are met with `{steps[-1].tool}` after looking things up, "
-            f"for example with {sequence}.",
+            text=f"{need}, look things up first (for example with {sequence}) "
+            f"and then call `{steps[-1].tool}`.",
             message_ids=(request.id, steps[-1].result.id),
         )
 

@@ -80,15 +80,23 @@ LOOKUPS = (("find_member", {}, "{}"), ("think", {}, ""), ("list_loans", {}, "[]"
 def test_a_request_is_sighted_with_the_tools_that_met_it():
     (sighting,) = seen(*LOOKUPS, ("renew_loan", {}, "ok"), request="Please renew my book.")
     assert sighting.text == (
-        "Requests to renew loan are met with `renew_loan` after looking things up, "
-        "for example with `find_member`, then `list_loans`."
+        "To renew a loan, look things up first (for example with `find_member`, `list_loans`) "
+        "and then call `renew_loan`."
     )
     assert (sighting.kind, sighting.message_ids) == (Kind.QUERY_PATTERN, ("ask", "t3"))
 
 
 def test_a_question_is_sighted_with_the_tools_that_answered_it():
     (sighting,) = seen(*LOOKUPS, request="When is my loan due?")
-    assert sighting.text.startswith('Questions about "loans" are met with `list_loans`')
+    assert sighting.text.startswith('To answer a question about "loans", look things up first')
+
+
+@pytest.mark.parametrize(
+    ("tool", "need"), [("renewItem", "To renew an item,"), ("renew_loans", "To renew loans,")]
+)
+def test_a_tools_name_is_worded_as_english(tool, need):
+    (sighting,) = seen(*LOOKUPS, (tool, {}, "ok"), request="Please renew my book.")
+    assert sighting.text.startswith(need)
 
 
 def test_one_obvious_call_is_no_pattern():

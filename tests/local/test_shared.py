@@ -217,3 +217,57 @@ def test_any_candidate_is_short_impersonal_and_rests_on_the_user(turns):
         assert not PLACEHOLDER.search(candidate.text)
         assert own & set(candidate.message_ids)
         assert candidate.priority is not Priority.CONSTRAINT
+
+
+def test_a_correction_is_kept_with_its_reason():
+    said = "Use the side gate, the front ramp ices over in winter. One driver slid into the wall."
+    turns = ("u: Route the van.", "a: Routed to the front.", f"u: {said}", "a: Moved to the side.")
+    assert texts(*turns) == [said]
+
+
+def test_a_question_names_the_matter_of_the_correction_after_it():
+    said = "u: Did you check the curfew? Neighbours report any drilling after six."
+    assert texts("u: Plan the work.", "a: Planned for seven.", said, "a: Moved to four.") == [
+        "About the curfew: Neighbours report any drilling after six."
+    ]
+
+
+def test_a_verdict_on_the_work_in_hand_is_not_learnt():
+    turns = ("u: Draw it.", "a: Drawn.", "u: The second chart is too wide for the slide.")
+    assert texts(*turns, "a: Narrowed it.") == []
+
+
+FACT, DEED = "The courier's portal counts weight in grams.", "I converted the figures."
+
+
+@pytest.mark.parametrize(
+    ("answer", "reply", "learnt"),
+    [
+        (f"{FACT} {DEED}", "Fine.", [f"{FACT} {DEED}"]),
+        (f"{FACT} {DEED}", "Still broken.", []),
+        (f"{DEED} {FACT}", "Fine.", []),
+    ],
+)
+def test_what_the_assistant_found_out_and_acted_on_is_learnt_if_it_stands(answer, reply, learnt):
+    assert texts("u: Book the parcels.", "t: 400", f"a: {answer}", f"u: {reply}") == learnt
+
+
+ESSAY = "a: " + "Here is one way to go about it, step by step. " * 6
+
+
+def test_the_terms_of_a_commission_are_not_learnt_but_the_teams_ways_are():
+    ask, ways = "u: Can you write a quiz?", "We never use trick questions."
+    assert texts(f"{ask} Each round must have five questions.", ESSAY) == []
+    assert texts(f"{ask} {ways}", ESSAY) == [ways]
+
+
+@pytest.mark.parametrize(
+    "turns",
+    [
+        ("u: I need the volume of a tank. The radius is 2 metres.", "a: How tall is it?"),
+        ("u: Price it.", "a: Please give the size.", "u: The plot is 40 acres.", "t: 9", "a: 9."),
+        ("u: Goodbye! Remember to keep smiling at strangers, folks.", "a: Bye."),
+    ],
+)
+def test_a_given_or_a_parting_shot_is_not_learnt(turns):
+    assert texts(*turns) == []

@@ -4,7 +4,14 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from memtend.engines.local.grammar import is_past
-from memtend.engines.local.passages import Passage, diagnosis_in, passages_of
+from memtend.engines.local.material import is_detail, is_material, is_throwaway
+from memtend.engines.local.passages import (
+    Passage,
+    correction_in,
+    diagnosis_in,
+    discovery_in,
+    passages_of,
+)
 from memtend.engines.local.salience import WORTH_KEEPING, Reading
 from memtend.engines.local.turns import Listener, Said, Turn, numbers, turns_of
 from memtend.schemas.conversation import Conversation, Role
@@ -22,6 +29,7 @@ _REACTION_CREDIT = 0.06
 _NOTABLE_WEIGHT = 0.2
 # Sentences that count as context.
 _NEAR = 6
+_REMARK_CHARS = 300
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,25 +63,47 @@ def _stated(heard: Listener, index: int) -> Iterator[Finding]:
     retractions = [at for at, said in enumerate(turn) if said.reading.has("retracts")]
     turn = turn[retractions[-1] :] if retractions else turn
     corrects = index > 0 and _opens_with(turn, "denies", "retracts")
-    for passage in passages_of(
-        turn, lambda: [*heard[index - 2][-_NEAR:], *heard[index - 1][-_NEAR:]]
-    ):
-        if not passage.weight or (passage.weight < _NOTABLE_WEIGHT and not corrects):
+    earlier = [*heard[index - 2][-_NEAR:], *heard[index - 1][-_NEAR:]]
+    correction = correction_in(turn, earlier) if _changes_course(heard, index) else None
+    steers = bool(correction and correction.gives_grounds)
+    for passage in [correction] if correction and steers else passages_of(turn, lambda: earlier):
+        is_notable = passage.weight >= _NOTABLE_WEIGHT or (passage.weight and corrects)
+        if not (is_notable or steers) or is_throwaway(passage, heard, index):
             continue
-        is_news = corrects and not passage.has("personal", "event", "own_case")
-        is_news = is_news or _is_noted(passage, heard[index + 1])
+        is_news = corrects and not passage.has("personal", "event", "own_case", "passing")
+        is_news = is_news or steers or _is_noted(passage, heard[index + 1])
+        if not is_news and is_material(passage, heard, index):
+            continue
         credit = _NEWS_CREDIT if is_news else _REACTION_CREDIT * _is_reaction(passage, index)
-        weight = min(1.0, passage.weight + credit)
+        weight = min(1.0, max(passage.weight + credit, WORTH_KEEPING * steers))
         is_worthy = weight >= WORTH_KEEPING
         is_whole = passage.stands_alone and not (passage.subject or passage.has("fragment"))
         needs_wording = (is_news or is_worthy) and not (is_whole and is_worthy)
-        restated = _restatement(passage, heard[index + 1]) if needs_wording else None
-        if restated and not _opens_with(heard[index + 2], "denies"):
+        is_upheld = needs_wording and not _opens_with(heard[index + 2], "denies")
+        if is_upheld and (restated := _restatement(passage, heard[index + 1])):
             yield Finding(restated, max(weight, WORTH_KEEPING), passage.sentences[0])
-        elif is_worthy and passage.stands_alone and not passage.is_scrap:
-            is_detail = passage.is_plain and _is_detail_of_task(passage, heard, index)
-            if is_news or not is_detail:
+        elif is_worthy and passage.stands_alone and (steers or not passage.is_scrap):
+            is_spent = not is_news and passage.is_plain and is_detail(passage, heard, index)
+            if not is_spent:
                 yield Finding(passage, weight)
+
+
+def _changes_course(heard: Listener, index: int) -> bool:
+    """Whether a short remark on the assistant's work made it do the work another way."""
+    remark, reply = heard[index], heard[index + 1][:3]
+    if index < 2 or len(heard.text(index)) > _REMARK_CHARS or _opens_with(remark, "confirms"):
+        return False
+    if "?" in heard.text(index - 1) or _opens_with(heard[index - 1][-1:], "command"):
+        return False
+    # A long reply with no tool behind it answers a further request.
+    if len(heard.text(index + 1)) > _REMARK_CHARS and not heard.follows_tool(index + 1):
+        return False
+    if any(said.reading.reports_work or said.reading.has("takes_note") for said in reply):
+        return True
+    if _opens_with(remark, "acknowledges"):
+        return False
+    echo = Passage(tuple(remark)).topic & Passage(tuple(reply)).topic
+    return len(echo) > 1 or bool(reply and _opens_with(remark, "command"))
 
 
 def _is_reaction(passage: Passage, index: int) -> bool:
@@ -90,55 +120,56 @@ def _is_noted(passage: Passage, reply: Sequence[Said]) -> bool:
     return _opens_with(reply, "takes_note") and is_about_it and not is_errand
 
 
-def _is_detail_of_task(passage: Passage, heard: Listener, index: int) -> bool:
-    """Whether a plain statement gives a symptom, sets up a request or fills in a form."""
-    around = [said.reading for said in heard[index][:_NEAR]]
-    if passage.subject or any(reading.has("trouble") for reading in around):
-        return True
-    if passage.has("habitual"):
-        return False
-    questions = (said.reading for said in heard[index - 1][-_NEAR:] if said.reading.has("question"))
-    return any(reading.has("command", "question") for reading in around) or any(
-        question.topic & passage.topic for question in questions
-    )
-
-
 def _restatement(passage: Passage, reply: Sequence[Said]) -> Passage | None:
     """The reply's own wording of a remark that could not be read alone, if it keeps the sense."""
     for said in reply[:3]:
         reading, restated = said.reading, Passage((said,))
         shared = len(reading.topic & passage.topic)
-        if (
-            restated.stands_alone
-            and reading.has("generic", "habitual")
-            and not reading.faults
-            and "someone" not in reading.words
-            and shared >= max(2, len(passage.topic) / 2, len(reading.topic) / 3)
-            and numbers(reading.text) <= numbers(passage.text)
-            and reading.is_negative == passage.is_negative
-        ):
+        is_faithful = shared >= 2 and numbers(reading.text) <= numbers(passage.text)
+        is_clear = reading.is_general and restated.stands_alone and "someone" not in reading.words
+        if not (is_faithful and is_clear):
+            continue
+        covers = shared >= max(len(passage.topic) / 2, len(reading.topic) / 3)
+        if covers and reading.is_negative == passage.is_negative:
             return restated
+        # It names what the remark was about, and the remark supplies the rest.
+        both = Passage((said, *passage.sentences))
+        is_taken_in = _opens_with(reply, "takes_note", "acknowledges")
+        if is_taken_in and not covers and len(both.text) <= _REMARK_CHARS:
+            return both
     return None
 
 
 def _accepted(heard: Listener, index: int) -> Iterator[Finding]:
     """The assistant's last diagnosis or proposal, if this turn says that it was right."""
     opening = [said for said in heard[index][:3] if not said.reading.has("question", "hedge")]
-    approvals = [s for s in opening if s.reading.has("confirms", "agrees", "acknowledges")]
-    if not approvals or heard.is_staged(index - 2) or _opens_with(heard[index], "denies"):
+    if not opening or heard.is_staged(index - 2) or _opens_with(heard[index], "denies"):
         return
-    answer = heard[index - 1]
+    approvals = [s for s in opening if s.reading.has("confirms", "agrees", "acknowledges")]
+    answer, complaint = heard[index - 1], heard[index - 2]
     # Mere thanks proves no guess right, but it does accept a fix that the tools showed to work.
-    is_proven = heard.follows_tool(index - 1) and _reports_cure(answer, heard[index - 2])
+    is_proven = heard.follows_tool(index - 1) and _reports_cure(answer, complaint)
     was_tried = any(_reports_trying(said.reading) for said in opening)
-    if is_proven or was_tried or _opens_with(approvals, "confirms"):
-        if fix := diagnosis_in(answer, heard[index - 2]):
+    if approvals and (is_proven or was_tried or _opens_with(approvals, "confirms")):
+        if fix := diagnosis_in(answer, complaint):
             yield Finding(fix, _CONFIRMED_WEIGHT, approvals[0])
     elif _opens_with(approvals, "agrees"):
         proposals = (each for each in passages_of(answer, list) if each.stands_alone)
         best = max(proposals, key=lambda each: each.weight, default=None)
         if best and best.weight >= _POLICY_WEIGHT:
             yield Finding(best, best.weight, approvals[0])
+    elif approvals or _lets_stand(heard[index]):
+        was_tested = heard.follows_tool(index - 1) or _opens_with(complaint, "trouble", "negated")
+        if (was_tested or index > 2) and (found := discovery_in(answer, complaint)):
+            yield Finding(found, _POLICY_WEIGHT, (approvals or opening)[0])
+
+
+def _lets_stand(turn: Sequence[Said]) -> bool:
+    """As "fine" and "merge it" do."""
+    return all(
+        said.reading.has("thin") and not said.reading.has("trouble", "negated", "question", "hedge")
+        for said in turn
+    )
 
 
 def _reports_cure(answer: Sequence[Said], complaint: Sequence[Said]) -> bool:

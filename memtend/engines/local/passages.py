@@ -1,7 +1,7 @@
 """Joining the sentences of a turn into passages that each make one point, with its reason."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from memtend.engines.local.references import (
     compound_in,
@@ -19,6 +19,9 @@ _PAIR_CHARS = 160
 _SUPPORT_CREDIT = 0.05
 # A sentence with one of these faults is no use even as the background of another.
 _UNUSABLE = frozenset(("one_off", "hedge", "own_case", "chatter", "snapshot", "pointing", "record"))
+_LEAD_SENTENCES = 4
+_STORY_WORDS = 6
+_OF_STORIES = frozenset(("event", "fragment", "ongoing"))
 _EXPLAINS = ("reason", "cause", "remedy", "hazard")
 
 
@@ -50,6 +53,17 @@ class Passage:
     @property
     def is_plain(self) -> bool:
         return all(said.reading.is_plain for said in self.sentences)
+
+    @property
+    def is_general(self) -> bool:
+        return any(said.reading.is_general for said in self.sentences)
+
+    @property
+    def gives_grounds(self) -> bool:
+        """Whether it says how things are or what once happened, and does not only give orders."""
+        told = (said.reading for said in self.sentences if not said.reading.has("command"))
+        is_story = len(self.topic) >= _STORY_WORDS and not self.has("trouble")
+        return self.is_general or (is_story and any(each.faults <= _OF_STORIES for each in told))
 
     @property
     def is_negative(self) -> bool:
@@ -117,6 +131,59 @@ def diagnosis_in(answer: Sequence[Said], complaint: Sequence[Said]) -> Passage |
     subject = _last_subject(complaint)
     # "The cause is a stale lock" still names a fault, where "it is stale" does not.
     return Passage(sentences, subject) if subject or first.reading.words[0] == "the" else None
+
+
+def discovery_in(answer: Sequence[Said], complaint: Sequence[Said]) -> Passage | None:
+    """How something turned out to work, and what the assistant then did about it.
+
+    The order tells it from a report of work done, which starts with the work.
+    """
+    last = [said for said in answer if said.message is answer[-1].message]
+    deeds = (
+        at
+        for at, said in enumerate(last[:_LEAD_SENTENCES])
+        if said.reading.reports_work or said.reading.has("confirms", "cured")
+    )
+    if (at := next(deeds, None)) is None:
+        return None
+    # "The cache goes by name, so I renamed the file" holds both.
+    told = last[at : at + 1] if last[at].reading.cut_from else last[:at][-1:] + last[at : at + 1]
+    fact = told[0].reading
+    whole = (fact.cut_from or fact).words
+    comes_first = at > 0 or (whole[:1] == fact.words[:1] and "i" in whole[len(fact.words) :])
+    if not (comes_first and fact.is_general and fact.weight >= WORTH_KEEPING):
+        return None
+    found = Passage(tuple(map(_uncut, told)), _last_subject(complaint) if dangles(fact) else "")
+    is_sound = found.stands_alone and not found.has("own_case", "this_case", "record", "hedge")
+    return found if is_sound and len(found.text) <= _PASSAGE_CHARS else None
+
+
+def correction_in(turn: Sequence[Said], earlier: Sequence[Said]) -> Passage | None:
+    """A short correction in full: what to do and why make one lesson, though they share no word."""
+    if any(said.reading.has("new_point") for said in turn[1:] if not said.reading.has("thin")):
+        return None
+    kept = [_uncut(said) for said in turn if _is_usable(said.reading)]
+    # An order at the end is the next step, and a scrap at the start only an outcry.
+    while kept and "command" in kept[-1].reading.faults and not refers_back(kept[-1].reading):
+        kept.pop()
+    while kept and len(kept[0].reading.topic) < 2:
+        kept.pop(0)
+    if not kept:
+        return None
+    # In "did you check the tide? The harbour dries out", the question names the matter.
+    asked = [said for said in turn[:1] if said.reading.has("question")]
+    passage = Passage(tuple(kept), _last_subject(asked))
+    if not passage.stands_alone:
+        passage = _anchored(passage, earlier)
+    return passage if passage.stands_alone else None
+
+
+def _uncut(said: Said) -> Said:
+    """The reason with the order that it was given for, worth as much as the reason alone."""
+    whole = said.reading.cut_from
+    if not whole or whole.has("question", *_UNUSABLE):
+        return said
+    return Said(replace(whole, cues=said.reading.cues), said.message)
 
 
 def _anchored(passage: Passage, context: Sequence[Said]) -> Passage:

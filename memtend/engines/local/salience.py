@@ -6,8 +6,9 @@ tied to no moment. Cue words add to that, but a plain fact needs none.
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 
-from memtend.engines.local.grammar import form_of
+from memtend.engines.local.grammar import form_of, is_past
 from memtend.engines.local.lexicon import (
     CLAUSE_END,
     CLAUSE_START,
@@ -107,6 +108,8 @@ class Reading:
     words: tuple[str, ...]
     topic: frozenset[str]
     cues: frozenset[str]
+    # The whole sentence, if this is only the best part of it.
+    cut_from: "Reading | None" = None
 
     def has(self, *cues: str) -> bool:
         return not self.cues.isdisjoint(cues)
@@ -119,6 +122,20 @@ class Reading:
     def is_plain(self) -> bool:
         """Whether only its grammar speaks for it."""
         return self.cues & _CREDITS.keys() <= _FORMS
+
+    @property
+    def is_general(self) -> bool:
+        """Whether it says how things are, with no sign of a passing remark."""
+        return self.has("generic", "habitual") and not self.faults and self.weight > 0
+
+    @property
+    def reports_work(self) -> bool:
+        """As in "moved it to ten", "switching to grams" and "I added a hash"."""
+        words = [word.removeprefix("re-") for word in (self.cut_from or self).words]
+        deeds = (verb for who, verb in pairwise(words) if who == "i")
+        if any(is_past(verb) or verb in ("have", "will") for verb in deeds):
+            return True
+        return any(is_past(first) or first.endswith("ing") for first in words[:1])
 
     @property
     def faults(self) -> set[str]:

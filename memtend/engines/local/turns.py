@@ -90,7 +90,12 @@ class Listener:
         return self._heard[index]
 
     def follows_tool(self, index: int) -> bool:
-        return index >= 0 and self._turns[index].used_tools
+        return 0 <= index < len(self._turns) and self._turns[index].used_tools
+
+    def text(self, index: int) -> str:
+        """The turn as it was written, with its code and its questions."""
+        turns = self._turns[index : index + 1]
+        return "\n".join(message.content for turn in turns for message in turn.messages)
 
     def is_staged(self, index: int) -> bool:
         """Whether the turn held only a script, a heartbeat or orders for the curator."""
@@ -159,7 +164,7 @@ def _best_part(sentence: Reading) -> Reading | None:
             continue
         is_whole = part.has("generic", "habitual", "firm", "prohibits") and not part.faults
         if is_whole and part.weight >= WORTH_KEEPING and (is_head or not dangles(part)):
-            return part
+            return replace(part, cut_from=sentence)
     return None
 
 
