@@ -30,6 +30,10 @@ def load_policy(path: Path, corpus: str | None, environment: Mapping[str, str]) 
     return policies.get(corpus, policy)
 
 
+def corpora_named(path: Path) -> set[str]:
+    return set(_read(path).get("corpora", ()))
+
+
 def _read(path: Path) -> Table:
     try:
         return tomllib.loads(path.read_text(encoding="utf-8-sig"))
@@ -62,4 +66,4 @@ def _validated(table: Table, origin: str) -> Policy:
     try:
         return Policy.model_validate(table)
     except ValidationError as error:
-        raise InputError(f"{origin}: {explain(error)}.") from error
+        raise InputError(f"{origin}: {explain(error)}. See docs/settings.md.") from error

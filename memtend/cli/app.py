@@ -4,7 +4,9 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from typing import Annotated
 
+import typer
 from typer import Abort, Typer, TyperException
 
 from memtend.cli import (
@@ -59,12 +61,29 @@ for name, commands in _GROUPS.items():
     app.add_typer(commands.app, name=name)
 
 
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"memtend {version('memtend')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _common(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
+
+
 def invoke(arguments: Sequence[str]) -> int:
     """Run one command and return its exit code."""
     try:
         return int(app(list(arguments) or ["--help"], "memtend", standalone_mode=False) or 0)
     except TyperException as error:
-        return _fail(f"{error.format_message()} See --help.", Exit.BAD_INPUT)
+        return _fail(f"{error.format_message().rstrip('.')}. See --help.", Exit.BAD_INPUT)
     except MemtendError as error:
         return _fail(error, error.exit_code)
     except Abort:

@@ -67,7 +67,7 @@ def demo(
         for line in lines:
             out.print(plain(f"  {line}"), soft_wrap=True)
     out.print(
-        '\nNext: memtend review list, or memtend sql "SELECT text FROM memories"', style="dim"
+        f"\nNext: memtend review list. To remove it: memtend corpus delete {CORPUS}", style="dim"
     )
 
 

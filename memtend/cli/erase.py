@@ -7,7 +7,6 @@ import typer
 from memtend.cli import options
 from memtend.cli.output import err, out, print_json, warn
 from memtend.cli.session import flow_session, open_home
-from memtend.cli.summaries import tally
 from memtend.errors import Exit, InputError
 from memtend.schemas.erasure import Receipt, Target
 
@@ -52,7 +51,10 @@ def carry_out(
     from memtend.stages.by_hand import local_user
 
     removed = erasing.preview(home, target, name, corpus)
-    forecast = f"This would erase {tally(removed) or 'nothing that is stored'}."
+    unknown = not removed and target is not Target.CORPUS
+    if unknown:
+        warn(f"Nothing of that {target} is stored. Check the spelling.")
+    forecast = f"This would erase {_listed(removed)}."
     if dry_run:
         print_json({"target": target, "removed": removed}) if as_json else out.print(forecast)
     else:
@@ -64,10 +66,12 @@ def carry_out(
             request = erasing.request(home, target, name, corpus, local_user())
             [receipt] = erase(home.root, request)
         print_json(receipt) if as_json else _print_receipt(receipt)
-        removed = receipt.removed
-    if not removed and target is not Target.CORPUS:
-        warn(f"Nothing of that {target} is stored. Check the spelling.")
+    if unknown:
         raise typer.Exit(Exit.FINDING)
+
+
+def _listed(removed: dict[str, int]) -> str:
+    return ", ".join(f"{what} ({count:,})" for what, count in removed.items()) or "nothing"
 
 
 def _confirm(forecast: str) -> None:
@@ -83,8 +87,12 @@ def _confirm(forecast: str) -> None:
 def _print_receipt(receipt: Receipt) -> None:
     when = f"{receipt.requested_at:%Y-%m-%d %H:%M:%S} UTC"
     out.print(f"Erasure {receipt.request_id} of a {receipt.target}, requested {when}", style="bold")
-    out.print(f"Removed: {tally(receipt.removed) or 'nothing'}.")
-    for heading, lines in (("Checked", receipt.checked), ("Out of reach", receipt.out_of_reach)):
+    sections = {
+        "Removed": [f"{what}: {count:,}" for what, count in receipt.removed.items()] or ["nothing"],
+        "Checked": receipt.checked,
+        "Out of reach": receipt.out_of_reach,
+    }
+    for heading, lines in sections.items():
         out.print(f"{heading}:")
         for line in lines:
             out.print(f"  - {line}", soft_wrap=True)

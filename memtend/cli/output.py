@@ -13,6 +13,8 @@ from rich.text import Text
 out = Console(markup=False, highlight=False, emoji=False)
 err = Console(markup=False, highlight=False, emoji=False, stderr=True)
 
+_NARROWEST_COLUMN = 15
+_UNBOUNDED = 100_000
 _TERMINAL_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -31,7 +33,11 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
         table.add_column(plain(column), overflow="fold")
     for row in rows:
         table.add_row(*(cell if isinstance(cell, Text) else plain(cell) for cell in row))
-    out.print(table)
+    # A pipe has no width to fold to, and a terminal too narrow for the columns is better scrolled.
+    roomy = out.is_terminal and out.width >= _NARROWEST_COLUMN * len(columns)
+    if not roomy:
+        table.width = out.measure(table, options=out.options.update_width(_UNBOUNDED)).maximum
+    out.print(table, crop=False)
 
 
 def warn(message: object) -> None:

@@ -17,7 +17,10 @@ PathsArgument = Annotated[list[str], Argument(metavar="PATH...", help=PATHS_HELP
 PrivacyOption = Annotated[
     Privacy | None, Option(help="A new corpus's level, shared by default. It is fixed.")
 ]
-FormatOption = Annotated[str | None, Option("--format", help="By default, the shape tells.")]
+FormatOption = Annotated[
+    str | None,
+    Option("--format", help="Such as chatgpt, table or mem0. By default the files' shape tells."),
+]
 EncodingOption = Annotated[str | None, Option(help="The text encoding, if it is not UTF-8.")]
 DateFormatOption = Annotated[str | None, Option(help="A strptime pattern, such as %d/%m/%Y.")]
 TableOption = Annotated[str | None, Option(help="The table to read in a DuckDB file.")]

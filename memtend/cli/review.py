@@ -1,6 +1,5 @@
 """`review`: the queue of questions for a person."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,15 +10,13 @@ from typer import Option
 from memtend.cli import options
 from memtend.cli.output import counted, out, plain, print_json, warn
 from memtend.cli.session import changing, open_home
-from memtend.cli.summaries import print_changes
+from memtend.cli.summaries import print_changes, print_summary
 from memtend.errors import Exit, InputError
 from memtend.schemas.review import ReviewKind
-from memtend.schemas.run import RunStatus
 
 if TYPE_CHECKING:
-    from memtend.schemas.run import RunSummary
-    from memtend.stages.reviewing import Item
-    from memtend.warehouse.store import Transaction
+    from memtend.home import Home
+    from memtend.stages.reviewing import Answer, Item, Settlement
 
 app = typer.Typer(help="Settle conflicts, promotions, suggestions and held plans.")
 
@@ -46,10 +43,15 @@ def list_(
             [{**dict(i.review), "memories": i.memories, "changes": i.changes} for i in items]
         )
         return
+    reason = None
     for item in items:
-        print_item(item)
+        print_item(item, with_reason=item.review.reason != reason)
+        reason = item.review.reason
         out.print()
     out.print(f"{counted(len(items), 'open review')}.")
+    if items:
+        out.print("A conflict: memtend review resolve ID --keep MEMORY_ID|newer|both", style="dim")
+        out.print("The others: memtend review approve|reject ID...", style="dim")
 
 
 @app.command()
@@ -98,19 +100,19 @@ def resolve(
 
     chosen = _chosen(home, review_ids, every, corpus, ReviewKind.CONFLICT)
     if keep is not None and text is None:
-        _settle(home, chosen, lambda tx, i, actor: reviewing.keep(tx, i, keep, actor), as_json)
+        _settle(home, chosen, lambda tx, i, sitting: reviewing.keep(tx, i, keep, sitting), as_json)
     elif text is not None and keep is None and len(chosen) == 1:
         with changing(home) as place:
             summary = reviewing.reword(place, chosen[0], text, local_user())
-        _report([summary], as_json)
+        _report(place, reviewing.Settlement(settled=1, runs=(summary,)), as_json)
     else:
         raise InputError("Give --keep, or else --text for one conflict.")
 
 
-def print_item(item: "Item") -> None:
+def print_item(item: "Item", *, with_reason: bool) -> None:
     review = item.review
     out.print(Text.assemble((f"{review.id} ", "bold"), f"{review.kind} in {review.corpus}"))
-    if review.reason:
+    if review.reason and with_reason:
         out.print(plain(f"  {review.reason}", "dim"), soft_wrap=True)
     for memory in item.memories:
         label = plain(f"  {memory.id} {memory.created_at:%Y-%m-%d} ", "dim")
@@ -132,27 +134,23 @@ def _chosen(
     return ids or [item.review.id for item in queue(open_home(root), corpus, kind)]
 
 
-def _settle(
-    root: Path,
-    ids: list[str],
-    answer: Callable[["Transaction", str, str], "RunSummary"],
-    as_json: bool,
-) -> None:
+def _settle(root: Path, ids: list[str], answer: "Answer", as_json: bool) -> None:
     from memtend.stages.by_hand import local_user
     from memtend.stages.reviewing import settle_each
 
     with changing(root) as home:
-        summaries = settle_each(home, ids, answer, local_user())
-    _report(summaries, as_json)
+        settlement = settle_each(home, ids, answer, local_user())
+    _report(home, settlement, as_json)
 
 
-def _report(summaries: list["RunSummary"], as_json: bool) -> None:
+def _report(home: "Home", settlement: "Settlement", as_json: bool) -> None:
     if as_json:
-        print_json(summaries)
+        print_json(settlement)
     else:
-        settled = sum(summary.status is not RunStatus.STOPPED for summary in summaries)
-        out.print(f"Settled {counted(settled, 'review')}.")
-    findings = [finding for summary in summaries for finding in summary.findings]
+        for run in settlement.runs:
+            print_summary(home, run)
+        out.print(f"Settled {counted(settlement.settled, 'review')}.")
+    findings = [*settlement.passed_over, *(f for run in settlement.runs for f in run.findings)]
     for finding in findings:
         warn(finding)
     if findings:

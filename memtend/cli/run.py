@@ -50,7 +50,7 @@ def run(
 ) -> None:
     """Run the whole pipeline on conversation logs.
 
-    With no PATH, it curates what agents have handed over and what is still waiting.
+    With no PATH, it reads the corpus's `sources`, and curates what is waiting or handed over.
     """
     from pydantic import SecretStr
 

@@ -36,7 +36,7 @@ def ensure_corpus(home: "Home", name: str, privacy: "Privacy | None") -> None:
     home.policy(checked_name(name))  # Bad settings are reported before anything is created.
     corpus, created = ensure(Store.create(home), name, privacy)
     if created:
-        err.print(corpus.statement, style="dim")
+        err.print(f"Created a new corpus. {corpus.statement}", style="dim", soft_wrap=True)
 
 
 @contextmanager

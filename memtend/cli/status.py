@@ -29,6 +29,7 @@ def status(
     from memtend.deployments.connection import service_url
     from memtend.deployments.definitions import sweep_interval
     from memtend.rules.schedule import sweep_has_stopped
+    from memtend.settings import corpora_named
     from memtend.warehouse import corpora
     from memtend.warehouse.status import last_sweep, of_corpora
     from memtend.warehouse.store import Store
@@ -40,6 +41,7 @@ def status(
             corpora.get(tx, corpus)
         found = [_as_it_is(place, each) for each in of_corpora(tx) if corpus in (None, each.name)]
         sweep = last_sweep(tx)
+        unknown = corpora_named(place.settings) - {each.name for each in corpora.every(tx)}
     stopped = sweep is not None and sweep_has_stopped(sweep.swept_at, sweep_interval(), tx.now)
     url = service_url(place)
 
@@ -55,6 +57,8 @@ def status(
         out.print(f"The sweep {f'last ran at {sweep.swept_at:{_TIME}}' if sweep else never}.")
         if url:
             out.print(f"`memtend up` is running at {url.removesuffix('/api')}.")
+    for name in sorted(unknown):
+        warn(f"The settings have a [corpora.{name}] table, but there is no such corpus yet.")
     if stopped:
         warn("The sweep has stopped. Start `memtend up`, or check the worker and its schedule.")
 
@@ -73,7 +77,9 @@ def _print_corpus(corpus: "CorpusStatus") -> None:
     run = corpus.last_run
     state = "" if corpus.enabled else ", disabled"
     out.print(f"{corpus.name} ({corpus.privacy}, engine {corpus.engine}{state})", style="bold")
-    untried = ", ".join(f"`memtend {_BY_HAND[flow]}`" for flow in corpus.never_run_by_hand)
+    untried = ", ".join(
+        f"`memtend {_BY_HAND[flow]} --corpus {corpus.name}`" for flow in corpus.never_run_by_hand
+    )
     lines = {
         "memories": f"{corpus.memories:,}, of {corpus.tokens:,} tokens",
         "conversations": tally(corpus.conversations),

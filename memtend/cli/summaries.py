@@ -46,6 +46,8 @@ def print_summary(home: "Home", summary: "RunSummary") -> None:
     is_plan = summary.status in (RunStatus.PLANNED, RunStatus.HELD)
     changes = changes_of(home, summary.run_id, None if is_plan else _CHANGES_SHOWN)
     print_changes(changes)
+    if not is_plan and len(changes) == _CHANGES_SHOWN < sum(summary.operations.values()):
+        out.print("  ... and more, in the `audit_log` view.", style="dim")
     if changes:
         out.print()
 

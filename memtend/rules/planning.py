@@ -158,7 +158,7 @@ class Planner:
             return after, False, {}
         may_enter = may_enter_core(after, self._circumstances.policy)
         review = self._circumstances.nominated.get(after.id)
-        if review and may_enter and not after.priority.is_core:
+        if review and may_enter and not after.priority.is_core and after.id not in self._disputed:
             return after.but(priority=Priority.STRONG), False, {review: ReviewStatus.APPROVED}
         own = self._working[after.id].priority
         rises = own.is_core and not (before and before.priority.is_core)

@@ -1,7 +1,6 @@
 """The review queue, and the answers to it."""
 
 from collections import Counter
-from collections.abc import Callable
 from typing import Annotated
 from urllib.parse import urlencode
 
@@ -14,7 +13,6 @@ from memtend.server.access import require
 from memtend.server.desk import AtDesk, Desk, PageNumber
 from memtend.stages import reviewing
 from memtend.warehouse.browsing import Page
-from memtend.warehouse.store import Transaction
 
 router = APIRouter()
 
@@ -50,7 +48,7 @@ def reject(desk: AtDesk, review_id: str, back: Back) -> Response:
 @router.post("/reviews/{review_id}/keep")
 def keep(desk: AtDesk, review_id: str, choice: Annotated[str, Form()], back: Back) -> Response:
     require(choice in ("both", *desk.review(review_id).memory_ids))
-    run = _settle(desk, review_id, lambda tx, i, actor: reviewing.keep(tx, i, choice, actor))
+    run = _settle(desk, review_id, lambda tx, i, sitting: reviewing.keep(tx, i, choice, sitting))
     outcome = "Kept both memories." if choice == "both" else "Kept one and deleted the other."
     return desk.done(outcome, back, run)
 
@@ -63,10 +61,8 @@ def reword(desk: AtDesk, review_id: str, back: Back, text: Annotated[str, Form()
     return desk.done("Replaced both with your wording.", back, run)
 
 
-def _settle(
-    desk: Desk, review_id: str, answer: Callable[[Transaction, str, str], RunSummary]
-) -> RunSummary:
+def _settle(desk: Desk, review_id: str, answer: reviewing.Answer) -> RunSummary:
     desk.review(review_id)
     with desk.changing():
-        [run] = reviewing.settle_each(desk.home, [review_id], answer, desk.actor)
+        [run] = reviewing.settle_each(desk.home, [review_id], answer, desk.actor).runs
     return run

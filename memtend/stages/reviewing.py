@@ -10,7 +10,7 @@ from memtend.schemas.base import Frozen
 from memtend.schemas.memory import Memory, Priority, Status
 from memtend.schemas.plan import Change, Operation, Step
 from memtend.schemas.review import Review, ReviewKind, ReviewStatus
-from memtend.schemas.run import RunStatus, RunSummary
+from memtend.schemas.run import RunSummary
 from memtend.stages import editing, replaying, suggesting
 from memtend.stages.by_hand import ByHand
 from memtend.warehouse import corpora, memories, plans, reviews
@@ -43,24 +43,57 @@ def queue(home: Home, corpus: str | None = None, kind: ReviewKind | None = None)
         ]
 
 
-def settle_each(
-    home: Home,
-    review_ids: Sequence[str],
-    answer: Callable[[Transaction, str, str], RunSummary],
-    actor: str,
-) -> list[RunSummary]:
-    """All or none. A review that lapses because of an earlier answer is passed over."""
+class _NeedsACloserLookError(InputError):
+    """An answer that may be a slip. Among many, this review is passed over."""
+
+
+class Sitting:
+    """One person's answers, which make one run in each corpus, so that one undo takes them back."""
+
+    def __init__(self, actor: str) -> None:
+        self.actor = actor
+        self._runs: dict[str, ByHand] = {}
+
+    def settle(
+        self, tx: Transaction, review: Review, answer: ReviewStatus, step: Step
+    ) -> RunSummary:
+        run = self._runs.setdefault(review.corpus, ByHand(review.corpus, "review", self.actor))
+        run.apply(tx, [step.but(settles={review.id: answer})])
+        return run.summary(tx)
+
+
+Answer = Callable[[Transaction, str, Sitting], RunSummary]
+
+
+class Settlement(Frozen):
+    settled: int
+    runs: tuple[RunSummary, ...]
+    passed_over: tuple[str, ...] = ()
+
+
+def settle_each(home: Home, review_ids: Sequence[str], answer: Answer, actor: str) -> Settlement:
+    """All or none, apart from those that lapse through an earlier answer or need a closer look."""
+    sitting, runs, passed_over = Sitting(actor), [], []
     with Store(home).write() as tx:
         for review_id in review_ids:
             _open(tx, review_id)
-        still_open = (i for i in review_ids if reviews.get(tx, i).status is ReviewStatus.OPEN)
-        return [answer(tx, review_id, actor) for review_id in still_open]
+        for review_id in (i for i in review_ids if reviews.get(tx, i).status is ReviewStatus.OPEN):
+            try:
+                runs.append(answer(tx, review_id, sitting))
+            except _NeedsACloserLookError as doubt:
+                if len(review_ids) == 1:
+                    raise
+                passed_over.append(str(doubt))
+    latest = {run.run_id: run for run in runs}
+    return Settlement(
+        settled=len(runs), runs=tuple(latest.values()), passed_over=tuple(passed_over)
+    )
 
 
-def approve(tx: Transaction, review_id: str, actor: str) -> RunSummary:
+def approve(tx: Transaction, review_id: str, sitting: Sitting) -> RunSummary:
     review, about = _open(tx, review_id)
     if review.kind is ReviewKind.HELD_PLAN:
-        return replaying.apply_saved(tx, review.run_id, actor)
+        return replaying.apply_saved(tx, review.run_id, sitting.actor)
     if review.kind is ReviewKind.CONFLICT:
         raise InputError(f"{review_id} is a conflict. Settle it with `memtend review resolve`.")
 
@@ -68,6 +101,12 @@ def approve(tx: Transaction, review_id: str, actor: str) -> RunSummary:
     if review.kind is ReviewKind.REWORDING:
         after = before.but(text=review.proposal)
     elif review.kind is ReviewKind.CORE:
+        if conflict := reviews.open_by_memory(tx, review.corpus, ReviewKind.CONFLICT).get(
+            before.id
+        ):
+            raise _NeedsACloserLookError(
+                f"{review_id} stays open: its memory is disputed. Settle {conflict} first."
+            )
         after = before if before.priority.is_core else before.but(priority=Priority.STRONG)
     else:
         after = before.but(status=Status.ACTIVE)
@@ -75,10 +114,10 @@ def approve(tx: Transaction, review_id: str, actor: str) -> RunSummary:
     after = after.but(renewed_at=tx.now)
     change = Change(operation=Operation.UPDATE, before=before, after=after, reason=reason)
     replaces = review.kind is ReviewKind.SUGGESTION and suggesting.replacement(tx, before, reason)
-    return _settle(tx, review, ReviewStatus.APPROVED, Step(changes=replaces or (change,)), actor)
+    return sitting.settle(tx, review, ReviewStatus.APPROVED, Step(changes=replaces or (change,)))
 
 
-def reject(tx: Transaction, review_id: str, actor: str) -> RunSummary:
+def reject(tx: Transaction, review_id: str, sitting: Sitting) -> RunSummary:
     """Rejecting a conflict says that it is none: both memories stay."""
     review, about = _open(tx, review_id)
     if review.kind is ReviewKind.HELD_PLAN:
@@ -89,10 +128,10 @@ def reject(tx: Transaction, review_id: str, actor: str) -> RunSummary:
         reason = f"A person rejected the {review.kind} review {review_id}."
         change = Change(operation=Operation.DELETE, before=memory, reason=reason)
         step = Step(changes=(change,), dismisses=tuple(marks.learning(memory)))
-    return _settle(tx, review, ReviewStatus.REJECTED, step, actor)
+    return sitting.settle(tx, review, ReviewStatus.REJECTED, step)
 
 
-def keep(tx: Transaction, review_id: str, choice: str, actor: str) -> RunSummary:
+def keep(tx: Transaction, review_id: str, choice: str, sitting: Sitting) -> RunSummary:
     """Resolve a conflict. The choice is a memory's id, `newer`, `older` or `both`."""
     review, sides = _open_conflict(tx, review_id)
     kept = {
@@ -106,12 +145,8 @@ def keep(tx: Transaction, review_id: str, choice: str, actor: str) -> RunSummary
         raise InputError(f"Keep one of {ids}, or newer, older or both; not {choice!r}.")
     dropped = [side for side in sides if side not in kept]
     if choice in ("newer", "older") and any(memory.protected for memory in dropped):
-        finding = f"{review_id} stays open: that would delete a protected memory. Keep one by id."
-        return RunSummary(
-            run_id=review.run_id,
-            corpus=review.corpus,
-            status=RunStatus.STOPPED,
-            findings=(finding,),
+        raise _NeedsACloserLookError(
+            f"{review_id} stays open: that would delete a protected memory. Keep one by its id."
         )
     reason = f"A person resolved the conflict {review_id}."
     step = Step(
@@ -119,7 +154,7 @@ def keep(tx: Transaction, review_id: str, choice: str, actor: str) -> RunSummary
         # Only its messages are dismissed: if it is said anew, that is a new conflict.
         dismisses=tuple(mark for memory in dropped for mark in marks.rereading(memory)),
     )
-    return _settle(tx, review, ReviewStatus.RESOLVED, step, actor)
+    return sitting.settle(tx, review, ReviewStatus.RESOLVED, step)
 
 
 def reword(home: Home, review_id: str, text: str, actor: str) -> RunSummary:
@@ -141,7 +176,7 @@ def reword(home: Home, review_id: str, text: str, actor: str) -> RunSummary:
             ),
             dismisses=tuple(marks.rereading(after)),
         )
-        return _settle(tx, review, ReviewStatus.RESOLVED, step, actor)
+        return Sitting(actor).settle(tx, review, ReviewStatus.RESOLVED, step)
 
 
 def _open(tx: Transaction, review_id: str) -> tuple[Review, list[Memory]]:
@@ -156,14 +191,6 @@ def _open_conflict(tx: Transaction, review_id: str) -> tuple[Review, list[Memory
     if review.kind is not ReviewKind.CONFLICT:
         raise InputError(f"{review_id} is not a conflict. Approve or reject it.")
     return review, sides
-
-
-def _settle(
-    tx: Transaction, review: Review, answer: ReviewStatus, step: Step, actor: str
-) -> RunSummary:
-    run = ByHand(review.corpus, "review", actor)
-    run.apply(tx, [step.but(settles={review.id: answer})])
-    return run.summary(tx)
 
 
 def _concerned(review: Review, found: Mapping[str, Memory]) -> list[Memory]:

@@ -38,7 +38,12 @@ def survey(home: Home, policy: Policy) -> Survey:
         try:
             found |= expand([start / given])
         except InputError:
-            findings.append(f"Entry {number} of `sources` matches nothing, or cannot be listed.")
+            # An inbox is often empty. The entry is not quoted, as findings reach Prefect.
+            is_empty_inbox = is_glob and (home.root / given).parent.is_dir()
+            if not is_empty_inbox:
+                findings.append(
+                    f"Entry {number} of `sources` matches nothing, or cannot be listed."
+                )
 
     # Other settings can make something else of the same bytes.
     settings = f"{policy.read.model_dump_json()} {policy.intake.min_messages}"

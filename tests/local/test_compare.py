@@ -200,3 +200,17 @@ def test_the_model_withdraws_a_conflict_that_only_the_rules_see():
     pair = ("Use snake_case for table names.", "Use plural table names.")
     assert relations([pair])[pair] == {Relation.CONFLICT}
     assert relations([pair], local_models=True)[pair] == {Relation.DISTINCT}
+
+
+@pytest.mark.parametrize(
+    ("other", "relation"),
+    [
+        ("We always deploy on Fridays, because traffic is low.", Relation.CONFLICT),
+        ("We never deploy on Fridays.", Relation.SAME),
+        ("We never deploy on Fridays, because the office shuts early.", Relation.DISTINCT),
+    ],
+)
+def test_rules_are_compared_without_their_reasons(other, relation):
+    rule = "We never deploy on Fridays, because the pager is unstaffed."
+    [found] = compare([Pair(rule, other, 0.8)], local_models=False)
+    assert (found.relation, found.keep_b) == (relation, False)

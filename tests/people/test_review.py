@@ -1,6 +1,7 @@
 import pytest
 
 from memtend import Client
+from tests.support.product import chat
 
 OLDER, NEWER = "Sessions time out after 15 minutes.", "Sessions time out after 50 minutes."
 RETRIES = ["The uploader retries 2 times.", "The uploader retries 9 times."]
@@ -26,7 +27,7 @@ def about(memtend, text):
 def test_keeping_one_side_can_be_undone_which_reopens_the_question(disputed):
     resolved = disputed("review", "resolve", about(disputed, OLDER), "--keep", "newer", "--json")
     assert disputed.texts() == [NEWER, *RETRIES]
-    disputed("undo", resolved.json[0]["run_id"])
+    disputed("undo", resolved.json["runs"][0]["run_id"])
     assert (len(disputed.texts()), len(queue(disputed))) == (4, 2)
 
 
@@ -37,7 +38,8 @@ def test_a_new_wording_replaces_both(disputed):
 
 
 def test_conflicts_are_settled_in_bulk_and_not_asked_again(disputed):
-    disputed("review", "resolve", "--all", "--keep", "both")
+    settlement = disputed("review", "resolve", "--all", "--keep", "both", "--json").json
+    assert (settlement["settled"], len(settlement["runs"])) == (2, 1)
     disputed.load(["Sessions time out when they are idle."])
     disputed.consolidate()
     assert (len(disputed.texts()), queue(disputed)) == (5, [])
@@ -70,3 +72,11 @@ def test_a_plan_saved_before_a_conflict_cannot_settle_it(pipeline):
     pipeline.consolidate()
     pipeline("apply", saved, expect=2)
     assert (pipeline.texts(), len(queue(pipeline))) == ([OLDER, NEWER], 1)
+
+
+def test_a_disputed_memory_is_not_admitted_to_the_core(pipeline):
+    rules = [f"We {how} deploy on Fridays, because of the rota." for how in ("never", "always")]
+    pipeline.run([chat(f"c{n}", rule) for n, rule in enumerate(rules)])
+    result = pipeline("review", "approve", "--all", "--kind", "core", expect=2)
+    assert result.err.count("its memory is disputed") == 2
+    assert pipeline.column("SELECT priority FROM memories") == ["preference"] * 2

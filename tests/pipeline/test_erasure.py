@@ -120,7 +120,7 @@ def test_an_empty_subject_is_refused_and_an_unknown_one_is_a_finding(two_people)
 
 
 def test_it_previews_and_it_asks(two_people, monkeypatch):
-    assert "1 memor" in two_people("erase", "--subject", "bob", "--dry-run").out
+    assert "memories (1)" in two_people("erase", "--subject", "bob", "--dry-run").out
     for typed, code in (("n\n", 1), ("", 3)):
         monkeypatch.setattr("sys.stdin", io.StringIO(typed))
         two_people("erase", "--subject", "bob", expect=code)

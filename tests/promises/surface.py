@@ -14,6 +14,7 @@ from memtend.schemas.run import Estimate, Reading, RunSummary, Spent, Verificati
 from memtend.server.app import build_app
 from memtend.server.mcp_tools import build_server
 from memtend.session import Session
+from memtend.stages.reviewing import Settlement
 from memtend.stages.suggesting import Suggestion
 from tests.support.product import Product
 
@@ -28,6 +29,7 @@ RESULTS = (
     Estimate,
     Receipt,
     Verification,
+    Settlement,
 )
 
 

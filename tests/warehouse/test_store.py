@@ -130,3 +130,12 @@ def test_a_corpus_s_table_overrides_the_environment_which_overrides_the_rest(mem
     memtend.configure("[model]\nname = 'filed'\n[corpora.own.model]\nname = 'pinned'")
     monkeypatch.setenv("MEMTEND_MODEL", "ambient")
     assert [memtend.home.policy(c).model.name for c in ("team", "own")] == ["ambient", "pinned"]
+
+
+def test_status_points_out_settings_for_a_corpus_that_does_not_exist(filled):
+    filled.configure("[corpora.tema]\nanalysts_copy = false")
+    assert "[corpora.tema]" in filled("status").err
+
+
+def test_a_wide_result_is_not_folded_in_a_pipe(filled):
+    assert len(filled("sql", "FROM memories").out.splitlines()) == 2 + len(FACTS)

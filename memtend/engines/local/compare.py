@@ -1,5 +1,6 @@
 """The `local` engine's verdict on two near memories: the same, in conflict, or distinct."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
@@ -20,6 +21,7 @@ _CONTRADICTS = 0.85
 # One intent needs this cosine, or the lower one and half of the words in common.
 _SAME_INTENT = 0.85
 _SAME_INTENT_IN_LIKE_WORDS = 0.65
+_REASON = re.compile(r"(?<!not)(?<!just)(?<!only),? because |, (?:since|so that) ")
 
 
 class Relation(StrEnum):
@@ -83,7 +85,21 @@ def _by_rules(pair: Pair) -> Comparison:
         return Comparison(Relation.SAME, "One restates the other.", _is_more_specific(b, a))
     if cause := contradiction(a, b, pair.similarity):
         return Comparison(Relation.CONFLICT, f"They are about the same thing, but {cause}.")
-    return _DISTINCT
+    return _by_claims(pair)
+
+
+def _by_claims(pair: Pair) -> Comparison:
+    """Rules often come with a reason, and two reasons can hide that the rules are alike."""
+    a, b = (_REASON.split(text, maxsplit=1)[0] for text in (pair.a, pair.b))
+    if not (a and b) or (a, b) == (pair.a, pair.b):
+        return _DISTINCT
+    claims = _by_rules(Pair(a, b, pair.similarity))
+    if claims.relation is not Relation.SAME:
+        return claims
+    # Two reasons for one rule are both worth keeping.
+    if (a != pair.a and b != pair.b) or clash(pair.a, pair.b):
+        return _DISTINCT
+    return Comparison(Relation.SAME, "One adds a reason to the other.", keep_b=b != pair.b)
 
 
 def _is_open(pair: Pair, ruled: Comparison) -> bool:
