@@ -16,7 +16,7 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 # To spare its start when running a few tests at a time, name a server of your own on loopback.
-OWN_SERVER = os.environ.get("MEMTEND_TEST_PREFECT_URL")
+OWN_SERVER = os.environ.get("TEST_PREFECT_API_URL")
 
 # Prefect reads its settings once, at import, so they are fixed before any test module loads.
 for name in [name for name in os.environ if name.startswith(("MEMTEND_", "OPENAI_"))]:
