@@ -64,7 +64,7 @@ def test_a_pass_waits_to_be_run_by_hand_and_is_then_queued_once(pipeline, model,
     pipeline.load(FACTS[:1])
     drop(inbox / "new.jsonl", CHATS)
     assert tick() == {"team": ["Left alone until run by hand: curate, consolidate, forget."]}
-    assert "until it has succeeded by hand: `memtend run`" in pipeline("status").out
+    assert "until it has succeeded by hand: `memtend run --corpus team`" in pipeline("status").out
     pipeline.run(CHATS[:1], "--dry-run")
     tick()
     assert not queued(api, pipeline.home)
