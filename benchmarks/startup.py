@@ -56,5 +56,7 @@ def _rounds(bench: Bench, where: str, env: Mapping[str, str]) -> Iterator[Figure
 
 def _seconds(env: Mapping[str, str], *arguments: object) -> float:
     command, started = [sys.executable, *map(str, arguments)], time.perf_counter()
-    subprocess.run(command, env=environment(env), stdout=subprocess.DEVNULL, check=True)
+    done = subprocess.run(command, env=environment(env), capture_output=True, check=False)
+    if done.returncode:
+        raise RuntimeError(f"{' '.join(command)} failed:\n{done.stderr.decode()}")
     return time.perf_counter() - started
