@@ -5,6 +5,7 @@ to change what one stage answers; it may return None to fall back to the default
 """
 
 import json
+import sys
 import threading
 import time
 from dataclasses import dataclass, field
@@ -105,6 +106,11 @@ class Endpoint:
 
 class _Server(ThreadingHTTPServer):
     request_queue_size = 128
+
+    def handle_error(self, request, client_address):
+        # Some tests kill the caller while it waits for its answer.
+        if not isinstance(sys.exception(), ConnectionError):
+            super().handle_error(request, client_address)
 
 
 class _Handler(BaseHTTPRequestHandler):
