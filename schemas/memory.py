@@ -53,6 +53,9 @@ class Status(StrEnum):
     PROPOSED = "proposed"
 
 
+Identity = tuple[str | None, str | None, str, Status]
+
+
 def new_id() -> str:
     return secrets.token_hex(6)
 
@@ -66,6 +69,11 @@ class Citation(Frozen):
     subject_hash: str | None = None
     # Erasure deletes a memory that a person's words shaped, and spares one they only confirmed.
     worded: bool = True
+
+    @property
+    def conversation_hash(self) -> str | None:
+        """The keyed hash of the conversation's id, with which its key starts."""
+        return self.conversation_key and self.conversation_key.partition("-")[0]
 
 
 class Statement(Frozen):
@@ -110,6 +118,11 @@ class Memory(Statement):
     @property
     def protected(self) -> bool:
         return self.pinned or self.source is Source.USER or self.priority is Priority.CONSTRAINT
+
+    @property
+    def identity(self) -> Identity:
+        """Equal for two memories of a corpus that are the same to the letter."""
+        return self.subject, self.project, self.text, self.status
 
     @property
     def tokens(self) -> int:

@@ -3,11 +3,9 @@
 from collections import ChainMap
 from collections.abc import Collection, Iterable, Mapping
 
-from memtend.schemas.memory import Memory, Status
+from memtend.schemas.memory import Identity, Memory, Status
 from memtend.schemas.plan import Change, Operation, Plan, Step
 from memtend.schemas.verdict import Refusal
-
-Identity = tuple[str | None, str | None, str, Status]
 
 
 def vetted(
@@ -19,7 +17,7 @@ def vetted(
 ) -> Plan:
     """Refuse each step that was planned on a state that has passed. The others go on."""
     state: dict[str, Memory | None] = dict(current)
-    holders = {_identity(memory): memory for memory in namesakes}
+    holders = {memory.identity: memory for memory in namesakes}
     steps = []
     for step in plan.steps:
         if step.refusal:
@@ -33,7 +31,7 @@ def vetted(
         else:
             steps.append(step)
             state.update((change.memory.id, change.after) for change in step.changes)
-            holders.update((_identity(c.after), c.after) for c in step.changes if c.after)
+            holders.update((c.after.identity, c.after) for c in step.changes if c.after)
     return plan.but(steps=tuple(steps))
 
 
@@ -67,12 +65,8 @@ def _doubles(
         if change.operation is not Operation.CREATE:
             continue
         for memory in (change.memory, change.memory.but(status=Status.ACTIVE)):
-            holder = holders.get(_identity(memory))
+            holder = holders.get(memory.identity)
             now = holder and state.get(holder.id, holder)
-            if now and now.id not in removed and _identity(now) == _identity(memory):
+            if now and now.id not in removed and now.identity == memory.identity:
                 return True
     return False
-
-
-def _identity(memory: Memory) -> Identity:
-    return memory.subject, memory.project, memory.text, memory.status

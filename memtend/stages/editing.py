@@ -69,11 +69,7 @@ def add(home: Home, corpus: str, record: MemoryRecord, actor: str) -> Memory:
         steps = steps_to_add(tx, corpus, [new], "Written by a person.")
         ByHand(corpus, "add", actor).apply(tx, steps)
         twins = memories.with_texts(tx, corpus, [new.text])
-    return next(
-        twin
-        for twin in twins
-        if (twin.subject, twin.project, twin.status) == (new.subject, new.project, new.status)
-    )
+    return next(twin for twin in twins if twin.identity == new.identity)
 
 
 def edit(home: Home, memory_id: str, changes: Edit, actor: str) -> Memory:

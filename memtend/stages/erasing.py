@@ -127,8 +127,7 @@ def _without(memory: Memory, erasure: Erasure) -> Change:
     """What the person's words shaped goes. What they only confirmed loses that source."""
 
     def is_theirs(citation: Citation) -> bool:
-        conversation = (citation.conversation_key or "").partition("-")[0]
-        return erasure.trace in (conversation, citation.subject_hash)
+        return erasure.trace in (citation.conversation_hash, citation.subject_hash)
 
     goes = not erasure.trace or any(c.worded and is_theirs(c) for c in memory.citations)
     rest = tuple(citation for citation in memory.citations if not is_theirs(citation))

@@ -102,7 +102,7 @@ def _not_erased_or_deleted(
             citation
             for citation in memory.citations
             if tombstones.cover(citation.subject_hash, said_at)
-            or tombstones.cover((citation.conversation_key or "").partition("-")[0], said_at)
+            or tombstones.cover(citation.conversation_hash, said_at)
         ]
         deleted = any(mark in dismissed for mark in marks.learning(memory))
         if not deleted and not any(citation.worded for citation in erased):
@@ -112,16 +112,13 @@ def _not_erased_or_deleted(
 def steps_to_add(tx: Transaction, name: str, new: Sequence[Memory], reason: str) -> Iterator[Step]:
     """A text that is already there, to the letter, strengthens that memory instead."""
 
-    def identity(memory: Memory) -> tuple[object, ...]:
-        return memory.subject, memory.project, memory.text, memory.status
-
-    stored = {identity(m): m for m in memories.with_texts(tx, name, {m.text for m in new})}
+    stored = {m.identity: m for m in memories.with_texts(tx, name, {m.text for m in new})}
     combined = dict(stored)
     for memory in new:
-        twin = combined.get(identity(memory))
+        twin = combined.get(memory.identity)
         # Loading the same file again must not renew everything in it.
         again = twin and absorb(twin, [memory]).but(renewed_at=twin.renewed_at)
-        combined[identity(memory)] = again or memory
+        combined[memory.identity] = again or memory
 
     for key, after in combined.items():
         before = stored.get(key)
