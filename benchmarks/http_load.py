@@ -20,11 +20,11 @@ from pathlib import Path
 import httpx2
 
 from memtend.home import Home
-from memtend.published import read_manifest
+from memtend.publish.manifest import read_manifest
 from memtend.schemas.server import TokenRole
-from memtend.server.web import running_in_background
-from memtend.warehouse import tokens
-from memtend.warehouse.store import Store
+from memtend.server.serving import running_in_background
+from memtend.store.database import Store
+from memtend.store.tables import tokens
 
 CLIENTS, SECONDS, MEMORIES, CHATS_A_RUN = 16, 30, 500, 20
 # The clients go on past SECONDS until a run has published under them, but never past this.

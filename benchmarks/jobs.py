@@ -25,7 +25,7 @@ def load(home: Path, file: Path) -> Timing:
     """`memtend import`, up to the published index."""
     from memtend.cli.app import invoke
 
-    _warm_up("stages.importing", "stages.publishing", "sources.reader", "recall.index")
+    _warm_up("actions.import_", "pipeline.publish", "sources.reader", "recall.index")
     with timed() as watch, redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()) as said:
         code = invoke(["import", str(file), "--corpus", CORPUS, "--home", str(home)])
     if code:
@@ -35,10 +35,10 @@ def load(home: Path, file: Path) -> Timing:
 
 def curate(home: Path, file: Path) -> Timing:
     """The flow of `memtend run`."""
+    from memtend.actions.manage_corpus import ensure
     from memtend.flows.curate import curate_corpus
     from memtend.home import Home
-    from memtend.stages.corpus import ensure
-    from memtend.warehouse.store import Store
+    from memtend.store.database import Store
 
     ensure(Store.create(Home(home)), CORPUS, None)
     with _flow(home) as watch:
@@ -52,9 +52,9 @@ def curate_and_embed(home: Path, file: Path) -> tuple[Timing, int, Timing]:
     """The flow, how many texts it embedded, and embedding those again with nothing else."""
     from unittest.mock import patch
 
-    from memtend.engines.embedding import embed
+    from memtend.models.embedding import embed
 
-    with patch("memtend.stages.embedding.embed", wraps=embed) as spy:
+    with patch("memtend.pipeline.runs.embedding.embed", wraps=embed) as spy:
         whole = curate(home, file)
     texts = [text for call in spy.call_args_list for text in call.args[0]]
     with timed() as alone:
@@ -73,8 +73,8 @@ def consolidate(home: Path) -> Timing:
 
 def mark_as_consolidated(home: Path) -> None:
     from memtend.home import Home
-    from memtend.warehouse import memories
-    from memtend.warehouse.store import Store
+    from memtend.store.database import Store
+    from memtend.store.tables import memories
 
     with Store(Home(home)).write(published=False) as tx:
         memories.mark_judged(tx, CORPUS, memories.unjudged(tx, CORPUS))
@@ -85,7 +85,7 @@ def recall(home: Path, queries: Sequence[str], size: int) -> tuple[list[float], 
     import numpy as np
 
     from memtend import Client
-    from memtend.engines.embedding import embed
+    from memtend.models.embedding import embed
 
     def ours(query: str) -> None:
         if not client.recall(query, corpus=CORPUS, budget=_BUDGET_TOKENS).memories:
@@ -150,18 +150,18 @@ def _latencies(ask: Callable[[str], None], queries: Sequence[str]) -> list[float
 
 @contextmanager
 def _flow(home: Path) -> Iterator[Stopwatch]:
-    from memtend.cli.session import flow_session, open_home
-    from memtend.tasks.stage import watcher
+    from memtend.cli.opening import flow_session, open_home
+    from memtend.tasks.runtime.reporting import stage_watcher
 
     import_module("great_expectations")
     _warm_up("engines.local.engine", "engines.llm.engine", "recall.index")
     with flow_session(open_home(home), CORPUS), timed() as watch:
-        watcher.set(lambda stage, _: watch.enter(stage))
+        stage_watcher.set(watch.enter)
         yield watch
 
 
 def _warm_up(*modules: str) -> None:
-    from memtend.engines.embedding import embed
+    from memtend.models.embedding import embed
 
     for module in modules:
         import_module(f"memtend.{module}")
@@ -170,8 +170,8 @@ def _warm_up(*modules: str) -> None:
 
 
 def _ready_redactor() -> "Redactor":
+    from memtend.privacy.detectors.spelling import name_likeness
     from memtend.privacy.redactor import Redactor
-    from memtend.privacy.spelling import name_likeness
     from memtend.schemas.policy import Privacy, Redaction
 
     redactor = Redactor(Privacy.SHARED, Redaction(), b"key")

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from memtend.engines.embedding import embed
+from memtend.models.embedding import embed
 
 _USER = "everyone"
 

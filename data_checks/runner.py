@@ -4,8 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from memtend.data_checks.rows import Row
-from memtend.data_checks.suites import Suite
+from memtend.data_checks.rows import Row, Table
 from memtend.errors import GateError
 from memtend.schemas.run import CheckResult
 
@@ -13,17 +12,17 @@ from memtend.schemas.run import CheckResult
 _COUNTS_ONLY = {"result_format": "BASIC", "partial_unexpected_count": 0}
 
 
-def validate(tables: Mapping[Suite, Iterable[Row]], docs: Path | None = None) -> list[CheckResult]:
+def validate(tables: Mapping[Table, Iterable[Row]], docs: Path | None = None) -> list[CheckResult]:
     """Judge each suite's rows. With `docs`, also write a Data Docs site to that folder."""
-    filled = [(suite, found) for suite, rows in tables.items() if (found := list(rows))]
+    filled = [(table, found) for table, rows in tables.items() if (found := list(rows))]
     if not filled:
         return []
     context = _context(docs)
     source = context.data_sources.add_pandas("memtend")
     results = [
         result
-        for suite, rows in filled
-        for result in _run(context, source, suite, rows, keep=bool(docs))
+        for table, rows in filled
+        for result in _run(context, source, table, rows, keep=bool(docs))
     ]
     if docs:
         context.build_data_docs()
@@ -31,25 +30,19 @@ def validate(tables: Mapping[Suite, Iterable[Row]], docs: Path | None = None) ->
 
 
 def _run(
-    context: Any, source: Any, suite: Suite, rows: list[Row], *, keep: bool
+    context: Any, source: Any, table: Table, rows: list[Row], *, keep: bool
 ) -> list[CheckResult]:
     import pandas as pd
-    from great_expectations import expectations
     from great_expectations.core import ExpectationSuite, ValidationDefinition
 
-    wanted = [
-        getattr(expectations, check.expectation)(
-            column=check.column, description=check.name, **check.arguments
-        )
-        for check in suite.checks
-    ]
-    expected = ExpectationSuite(suite.name, expectations=wanted)
-    data = source.add_dataframe_asset(suite.name).add_batch_definition_whole_dataframe("rows")
+    from memtend.data_checks.suites import SUITES
+
+    name, wanted = table.value, SUITES[table]()
+    expected = ExpectationSuite(name, expectations=wanted)
+    data = source.add_dataframe_asset(name).add_batch_definition_whole_dataframe("rows")
     frame = {"dataframe": pd.DataFrame(rows)}
     if keep:
-        definition = ValidationDefinition(
-            name=suite.name, data=data, suite=context.suites.add(expected)
-        )
+        definition = ValidationDefinition(name=name, data=data, suite=context.suites.add(expected))
         outcome = context.validation_definitions.add(definition).run(
             batch_parameters=frame, result_format=_COUNTS_ONLY
         )
@@ -60,14 +53,15 @@ def _run(
     results = {result.expectation_config.description: result for result in outcome.results}
     return [
         CheckResult(
-            suite=suite.name,
-            name=check.name,
-            blocking=check.blocking,
-            passed=bool(results[check.name].success),
-            failing_rows=results[check.name].result.get("unexpected_count", 0),
-            errored=_errored(results[check.name].exception_info),
+            suite=name,
+            name=str(check.description),
+            blocking=check.severity.value == "critical",
+            passed=bool(result.success),
+            failing_rows=result.result.get("unexpected_count", 0),
+            errored=_errored(result.exception_info),
         )
-        for check in suite.checks
+        for check in wanted
+        for result in [results[check.description]]
     ]
 
 

@@ -1,76 +1,158 @@
-"""The suites. A blocking check that fails stops the run; an advisory one is only reported."""
+"""The suites, over the columns of `rows.py`.
 
-from dataclasses import dataclass, field
-from typing import Any
+An expectation that fails stops the run, unless its severity is WARNING. Its description is what
+operators read, so no two of a suite may share one.
+"""
 
+from collections.abc import Callable
+
+import great_expectations.expectations as gxe
+from great_expectations.expectations import Expectation
+from great_expectations.expectations.metadata_types import FailureSeverity
+from great_expectations.expectations.row_conditions import Column
+
+from memtend.data_checks.rows import Table
 from memtend.schemas.memory import MAX_MEMORY_CHARS
 
 
-@dataclass(frozen=True)
-class Check:
-    name: str
-    # The name of a Great Expectations class, so that this module does not import the library.
-    expectation: str
-    column: str
-    arguments: dict[str, Any] = field(default_factory=dict)
-    blocking: bool = True
+def extracted_batch() -> list[Expectation]:
+    return [
+        gxe.ExpectColumnValuesToBeUnique(description="each conversation comes once", column="key"),
+        gxe.ExpectColumnValuesToBeBetween(
+            description="each conversation has new messages", column="messages", min_value=1
+        ),
+        gxe.ExpectColumnValuesToBeNull(
+            description="a shared corpus stores no subject",
+            column="stored_subject_hash",
+            row_condition=Column("privacy") == "shared",
+        ),
+        gxe.ExpectColumnPairValuesToBeEqual(
+            description="a personal corpus stores the subject that erasure goes by",
+            column_A="stored_subject_hash",
+            column_B="subject_hash",
+            row_condition=Column("privacy") == "personal",
+        ),
+        gxe.ExpectColumnValuesToNotBeNull(
+            description="conversations name a subject, for erasure",
+            column="subject_hash",
+            severity=FailureSeverity.WARNING,
+        ),
+        gxe.ExpectColumnValuesToBeBetween(
+            description="none is dated in the future",
+            column="days_ahead",
+            max_value=1,
+            severity=FailureSeverity.WARNING,
+        ),
+    ]
 
 
-@dataclass(frozen=True, eq=False)
-class Suite:
-    name: str
-    checks: tuple[Check, ...]
+def planned_state() -> list[Expectation]:
+    return [
+        *_every_memory(),
+        gxe.ExpectColumnPairValuesToBeEqual(
+            description="no memory holds a private string",
+            column_A="new_text",
+            column_B="new_text_redacted",
+        ),
+        *_protection_is_kept(),
+        gxe.ExpectColumnValueLengthsToBeBetween(
+            description="new texts are one statement", column="new_text", max_value=MAX_MEMORY_CHARS
+        ),
+        gxe.ExpectColumnValueLengthsToBeBetween(
+            description="new texts are brief",
+            column="new_text",
+            max_value=300,
+            mostly=0.8,
+            severity=FailureSeverity.WARNING,
+        ),
+    ]
 
 
-def _always(name: str, column: str, *, blocking: bool = True) -> Check:
-    return Check(name, "ExpectColumnValuesToBeInSet", column, {"value_set": [True]}, blocking)
+def stored_memories() -> list[Expectation]:
+    return [
+        *_every_memory(),
+        gxe.ExpectColumnPairValuesToBeEqual(
+            description="no memory holds a private string",
+            column_A="text",
+            column_B="text_redacted",
+        ),
+        gxe.ExpectColumnPairValuesToBeEqual(
+            description="the audit log replays to each memory",
+            column_A="digest",
+            column_B="audited_digest",
+            ignore_row_if="either_value_is_missing",
+        ),
+    ]
 
 
-def _between(name: str, column: str, *, blocking: bool = True, **bounds: float) -> Check:
-    return Check(name, "ExpectColumnValuesToBeBetween", column, bounds, blocking)
+def audit_history() -> list[Expectation]:
+    return [
+        gxe.ExpectColumnPairValuesToBeEqual(
+            description="what is gone was removed on the record",
+            column_A="rows_stored",
+            column_B="rows_by_the_log",
+        ),
+        *_protection_is_kept(),
+    ]
 
 
-def _unique(name: str, column: str) -> Check:
-    return Check(name, "ExpectColumnValuesToBeUnique", column)
+def _every_memory() -> list[Expectation]:
+    return [
+        gxe.ExpectColumnValuesToBeUnique(description="memory ids are unique", column="id"),
+        gxe.ExpectColumnValuesToBeBetween(
+            description="learnt memories have sources",
+            column="sources",
+            min_value=1,
+            row_condition=Column("source") == "pipeline",
+        ),
+        gxe.ExpectColumnPairValuesToBeEqual(
+            description="memories keep to their corpus",
+            column_A="corpus",
+            column_B="checked_corpus",
+        ),
+        gxe.ExpectColumnValuesToBeNull(
+            description="shared memories have no subject",
+            column="subject_hash",
+            row_condition=Column("privacy") == "shared",
+        ),
+        gxe.ExpectColumnPairValuesToBeEqual(
+            description="a subject's memories cite that subject alone",
+            column_A="subject_hash",
+            column_B="cited_subject_hashes",
+            ignore_row_if="either_value_is_missing",
+        ),
+    ]
 
 
-BATCH = Suite(
-    "extracted batch",
-    (
-        _unique("each conversation comes once", "key"),
-        _between("each conversation has new messages", "messages", min_value=1),
-        _always("subjects are hashed as the corpus demands", "subject_fits"),
-        _always("conversations name a subject, for erasure", "has_subject", blocking=False),
-        _between("none is dated in the future", "days_ahead", max_value=1, blocking=False),
-    ),
-)
+def _protection_is_kept() -> list[Expectation]:
+    by_a_run = Column("made_by") == "pipeline"
+    was_protected = by_a_run & (Column("protected_before") == True)  # noqa: E712 - a GX condition
+    return [
+        gxe.ExpectColumnPairValuesToBeEqual(
+            description="no run removes a protected memory, or protects another",
+            column_A="protected_after",
+            column_B="protected_before",
+            row_condition=by_a_run,
+        ),
+        gxe.ExpectColumnPairValuesToBeEqual(
+            description="no run rewords a protected memory",
+            column_A="text_after",
+            column_B="text_before",
+            row_condition=was_protected,
+        ),
+        gxe.ExpectColumnPairValuesAToBeGreaterThanB(
+            description="no run demotes a protected memory",
+            column_A="priority_rank_after",
+            column_B="priority_rank_before",
+            or_equal=True,
+            row_condition=was_protected,
+        ),
+    ]
 
-_EVERY_MEMORY = (
-    _unique("memory ids are unique", "id"),
-    _always("learnt memories have sources", "has_sources"),
-    _always("memories keep to their corpus and subject", "isolated"),
-    _always("no memory holds a private string", "clean"),
-)
 
-PLAN = Suite(
-    "planned state",
-    (
-        *_EVERY_MEMORY,
-        _always("protected memories stay as they are", "protection_kept"),
-        _between("new texts are one statement", "new_chars", max_value=MAX_MEMORY_CHARS),
-        _between("new texts are brief", "new_chars", max_value=300, mostly=0.8, blocking=False),
-    ),
-)
-
-MEMORIES = Suite(
-    "stored memories",
-    (*_EVERY_MEMORY, _always("the audit log replays to each memory", "audited")),
-)
-
-HISTORY = Suite(
-    "audit history",
-    (
-        _always("what is gone was removed on the record", "accounted_for"),
-        _always("no pipeline run removed a protected memory", "protection_kept"),
-    ),
-)
+SUITES: dict[Table, Callable[[], list[Expectation]]] = {
+    Table.BATCH: extracted_batch,
+    Table.PLAN: planned_state,
+    Table.MEMORIES: stored_memories,
+    Table.HISTORY: audit_history,
+}

@@ -2,14 +2,15 @@
 
 from pathlib import Path
 
-from memtend.data_checks import rows, suites
+from memtend.data_checks import rows
+from memtend.data_checks.rows import Table
 from memtend.data_checks.runner import validate
 from memtend.errors import GateError
 from memtend.home import Home
+from memtend.privacy.redactor import redactor_for
 from memtend.schemas.run import Verification
-from memtend.stages.corpus import redactor_for
-from memtend.warehouse import audit, corpora, memories
-from memtend.warehouse.store import Store
+from memtend.store.database import Store
+from memtend.store.tables import audit, corpora, memories
 
 
 class VerificationError(GateError):
@@ -30,14 +31,14 @@ def verify(home: Home, docs: Path | None = None) -> Verification:
 
     stored = {memory.id: memory for _, found in contents for memory in found}
     tables = {
-        suites.MEMORIES: (
+        Table.MEMORIES: (
             row
             for corpus, found in contents
             for row in rows.of_memories(
                 found, latest, corpus, home, redactor_for(home, corpus, home.policy(corpus.name))
             )
         ),
-        suites.HISTORY: rows.of_history(latest.values(), stored),
+        Table.HISTORY: rows.of_history(latest.values(), stored),
     }
     return Verification(
         entries=entries, head=head, broken=None, checks=tuple(validate(tables, docs))

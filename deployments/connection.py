@@ -49,7 +49,7 @@ def prefect_session(home: Home) -> Iterator[None]:
         # Two servers must not migrate one database at once.
         with home.lock("prefect-start"):
             url = stack.enter_context(serving(free_port(), home.prefect / "temporary-server.log"))
-        from memtend.flows.limits import server_is_temporary
+        from memtend.flows.runtime.limits import server_is_temporary
 
         stack.callback(server_is_temporary.reset, server_is_temporary.set(True))
         with reporting_to(url):

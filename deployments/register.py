@@ -16,11 +16,11 @@ from prefect.types.entrypoint import EntrypointType
 from prefect.workers.process import ProcessWorker
 
 from memtend.deployments.definitions import Definition, definitions
-from memtend.flows.limits import create_slot
+from memtend.flows.runtime.limits import create_slot
 from memtend.home import Home
 from memtend.schemas.base import Frozen
-from memtend.warehouse import corpora
-from memtend.warehouse.store import Store
+from memtend.store.database import Store
+from memtend.store.tables import corpora
 
 
 class Registration(Frozen):

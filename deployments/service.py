@@ -61,7 +61,7 @@ def up(home: Home, port: int) -> Iterator[Service]:
         stack.enter_context(connection.reporting_to(url))
 
         from memtend.deployments.register import register
-        from memtend.flows.dispatch import Dispatcher
+        from memtend.flows.runtime.dispatch import Dispatcher
 
         # Left to itself, the worker starts several interpreters for each run, to fetch its code.
         engine = shlex.join([sys.executable, "-m", "prefect.engine"])
@@ -114,7 +114,7 @@ def _worker_settings(url: str) -> dict[str, str]:
 
 def _clear_up(home: Home, server: Child) -> None:
     """After the runs that the worker had to kill."""
-    from memtend.flows.presence import bury_the_dead
+    from memtend.flows.runtime.liveness import clear_dead_runs
 
     if server.poll() is None:
-        bury_the_dead(home)
+        clear_dead_runs(home)

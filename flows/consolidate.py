@@ -2,15 +2,15 @@
 
 from prefect import flow
 
-from memtend.flows.artifacts import with_progress
-from memtend.flows.parameters import Approve, DryRun, HomePath, Revisit
-from memtend.flows.slot import corpus_slot, report
-from memtend.flows.supervision import supervised
+from memtend.flows.runtime.parameters import Approve, DryRun, HomePath, Revisit
+from memtend.flows.runtime.progress import each_batch
+from memtend.flows.runtime.run_context import corpus_run, report, unless_overtaken, until_spend_cap
+from memtend.flows.runtime.supervision import supervised
 from memtend.schemas.corpus import CorpusName
 from memtend.schemas.run import Pass, RunSummary
-from memtend.stages.consolidating import due_rounds
 from memtend.tasks.apply import apply
 from memtend.tasks.check import check
+from memtend.tasks.claim import claim_stored
 from memtend.tasks.judge import judge_stored
 from memtend.tasks.publish import publish
 
@@ -25,11 +25,13 @@ def consolidate_corpus(
     revisit: Revisit = False,
 ) -> RunSummary:
     """Merge duplicates, raise conflicts and propose promotions among new and changed memories."""
+    applied = None
     with (
-        corpus_slot(home, corpus, Pass.CONSOLIDATE, approve=approve, dry_run=dry_run) as run,
-        run.until_spend_cap(),
+        corpus_run(home, corpus, Pass.CONSOLIDATE, approve=approve, dry_run=dry_run) as run,
+        until_spend_cap(run),
     ):
-        for memory_ids in with_progress(run, due_rounds(run, revisit=revisit)):
-            with run.unless_overtaken():
-                apply(run, check(run, judge_stored(run, memory_ids)))
-    return report(publish(run))
+        for batch in each_batch(claim_stored, run.id, revisit):
+            with unless_overtaken(run):
+                applied = apply(check(judge_stored(batch)))
+    publish(home, wait_for=[applied])
+    return report(run)

@@ -2,9 +2,8 @@
 
 from prefect import flow
 
-from memtend.flows.artifacts import with_progress
-from memtend.flows.dispatch import call_for_consolidation
-from memtend.flows.parameters import (
+from memtend.flows.runtime.dispatch import call_for_consolidation
+from memtend.flows.runtime.parameters import (
     Again,
     Approve,
     DryRun,
@@ -15,13 +14,15 @@ from memtend.flows.parameters import (
     Sources,
     Subject,
 )
-from memtend.flows.slot import corpus_slot, report
-from memtend.flows.supervision import supervised
+from memtend.flows.runtime.progress import each_batch
+from memtend.flows.runtime.run_context import corpus_run, report, unless_overtaken, until_spend_cap
+from memtend.flows.runtime.supervision import supervised
+from memtend.pipeline.extract.reading import Selection
 from memtend.schemas.corpus import CorpusName
 from memtend.schemas.run import Pass, RunSummary
-from memtend.stages.extract import Selection, due_batches
 from memtend.tasks.apply import apply
 from memtend.tasks.check import check, check_batch
+from memtend.tasks.claim import claim
 from memtend.tasks.curate import curate
 from memtend.tasks.extract import extract
 from memtend.tasks.forget import forget
@@ -45,17 +46,19 @@ def curate_corpus(
     dry_run: DryRun = False,
 ) -> RunSummary:
     """Learn from the conversations that are due, then enforce the forgetting policy."""
-    with corpus_slot(home, corpus, Pass.CURATE, approve=approve, dry_run=dry_run) as run:
-        owner = subject.get_secret_value() if subject else None
-        extract(run, Selection(sources, read or run.policy.read, owner, since, redo))
-        with run.until_spend_cap():
-            for batch in with_progress(run, due_batches(run, limit)):
-                with run.unless_overtaken():
-                    summaries = summarize(run, check_batch(run, batch))
-                    harvests = curate(run, batch, summaries)
-                    apply(run, check(run, judge(run, batch, summaries, harvests)))
-        with run.unless_overtaken():
-            for proposal in forget(run):
-                apply(run, check(run, proposal))
+    owner = subject.get_secret_value() if subject else None
+    with corpus_run(home, corpus, Pass.CURATE, approve=approve, dry_run=dry_run) as run:
+        extracted = extract(run.id, Selection(sources, read or run.policy.read, owner, since, redo))
+        last: object = extracted
+        with until_spend_cap(run):
+            for batch in each_batch(claim, run.id, limit, wait_for=[extracted]):
+                with unless_overtaken(run):
+                    summarized = summarize(check_batch(batch))
+                    last = apply(check(judge(curate(summarized))))
+        with unless_overtaken(run):
+            last = forgotten = forget(run.id, wait_for=[last])
+            for plan in forgotten.plans:
+                last = apply(check(plan, wait_for=[forgotten]))
     call_for_consolidation(run)
-    return report(publish(run))
+    publish(home, wait_for=[last])
+    return report(run)

@@ -2,12 +2,12 @@
 
 from prefect import flow
 
-from memtend.flows.artifacts import show_erasures
-from memtend.flows.parameters import HomePath, RequestId
-from memtend.flows.supervision import supervised
+from memtend.actions.erase import carry_out, finish_pending
+from memtend.flows.runtime.artifacts import show_erasures
+from memtend.flows.runtime.parameters import HomePath, RequestId
+from memtend.flows.runtime.supervision import supervised
 from memtend.home import Home
 from memtend.schemas.erasure import Receipt
-from memtend.stages.erasing import carry_out, finish_pending
 
 
 @flow(name="erase", flow_run_name="erase", persist_result=False)

@@ -3,22 +3,22 @@
 from typing import Annotated
 
 from prefect import flow, task
-from prefect.cache_policies import NO_CACHE
 from prefect.runtime import deployment
 from pydantic import Field
 
 from memtend.errors import InputError, MemtendError
-from memtend.flows import artifacts
-from memtend.flows.dispatch import Dispatcher
-from memtend.flows.parameters import HomePath
-from memtend.flows.supervision import supervised
+from memtend.flows.runtime import artifacts
+from memtend.flows.runtime.dispatch import Dispatcher
+from memtend.flows.runtime.parameters import HomePath
+from memtend.flows.runtime.supervision import supervised
 from memtend.home import Home
+from memtend.pipeline.publish import publish
+from memtend.pipeline.sweep import due_work, recover
 from memtend.schemas.corpus import Corpus
-from memtend.stages import sweeping
-from memtend.stages.publishing import publish
-from memtend.tasks.stage import WithheldError, withholding
-from memtend.warehouse import corpora, sweeps
-from memtend.warehouse.store import Store
+from memtend.store.database import Store
+from memtend.store.tables import corpora, sweeps
+from memtend.tasks.runtime.options import ONCE
+from memtend.tasks.runtime.withholding import WithheldError, withholding
 
 Deployments = Annotated[
     str | None, Field(description="The name of the deployments to start. By default, its own.")
@@ -39,14 +39,12 @@ def sweep(home: HomePath, deployments: Deployments = None) -> dict[str, list[str
         with Store(place).write(published=False) as tx:
             sweeps.record(tx, name)
             every = corpora.every(tx)
-        dispatcher.bury_the_lost()
+        dispatcher.mark_lost_runs()
         if place.erasing.exists():
             dispatcher.start("erase")
         for corpus in every:
             try:
-                report[corpus.name] = visit.with_options(task_run_name=corpus.name)(
-                    dispatcher, corpus
-                )
+                report[corpus.name] = sweep_corpus(dispatcher, corpus)
             except WithheldError as error:
                 report[corpus.name] = [f"Failed: {error}"]
                 failed.append(corpus.name)
@@ -58,16 +56,16 @@ def sweep(home: HomePath, deployments: Deployments = None) -> dict[str, list[str
     return report
 
 
-@task(name="visit", cache_policy=NO_CACHE, persist_result=False)
-def visit(dispatcher: Dispatcher, corpus: Corpus) -> list[str]:
+@task(name="sweep-corpus", task_run_name="{corpus.name}", **ONCE)
+def sweep_corpus(dispatcher: Dispatcher, corpus: Corpus) -> list[str]:
     """Sweep one corpus, and say what was done."""
     home, done = dispatcher.home, []
     with withholding():
-        if crashed := sweeping.recover(home, corpus.name):
+        if crashed := recover(home, corpus.name):
             done.append(f"Runs marked as crashed: {crashed}.")
             publish(home)
-        agenda = sweeping.agenda(home, corpus)
-        for order in agenda.orders:
+        due = due_work(home, corpus)
+        for order in due.orders:
             started = dispatcher.start(order.flow, corpus.name, order.parameters)
             done.append(f"{'Started' if started else 'Under way:'} {order.flow} ({order.reason}).")
-    return done + agenda.notes
+    return done + due.notes

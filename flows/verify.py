@@ -3,9 +3,9 @@
 from prefect import flow
 
 from memtend.data_checks import verification
-from memtend.flows.artifacts import show_verification
-from memtend.flows.parameters import DataDocs, HomePath
-from memtend.flows.supervision import supervised
+from memtend.flows.runtime.artifacts import show_verification
+from memtend.flows.runtime.parameters import DataDocs, HomePath
+from memtend.flows.runtime.supervision import supervised
 from memtend.home import Home
 from memtend.schemas.run import Verification
 

@@ -50,6 +50,15 @@ class TransientError(MemtendError):
 class OvertakenError(TransientError):
     """An erasure ran while a batch was in flight, so what the batch holds may not be stored."""
 
+    def __init__(
+        self, message: str = "An erasure overtook this work, so it was not stored. Run it again."
+    ) -> None:
+        super().__init__(message)
+
+
+class EndpointError(TransientError):
+    """The chat model's endpoint kept failing. The engine has already used up its attempts."""
+
 
 class SpendCapError(MemtendError):
     """The run stopped cleanly at a spend cap; the next one resumes."""

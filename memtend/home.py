@@ -92,7 +92,7 @@ class Home:
 
     def memory_id(self, origin: str) -> str:
         """An id that is the same whenever the same thing is learnt from the same place."""
-        return self.keyed("memory", origin)[:12]
+        return self.keyed("memory", origin)
 
 
 def checked_name(corpus: str) -> str:

@@ -45,7 +45,7 @@ class Assessment(Frozen):
     notes: tuple[str, ...] = ()
 
 
-class Check(Frozen):
+class PolicyCheck(Frozen):
     id: str
     name: str
     passed: bool
@@ -55,7 +55,7 @@ class Check(Frozen):
 
 
 class PolicyAssessment(Assessment):
-    checks: tuple[Check, ...]
+    checks: tuple[PolicyCheck, ...]
 
 
 class RecordClass(StrEnum):
@@ -117,7 +117,7 @@ class Need(Frozen):
     basis: Basis
 
 
-class Candidate(Frozen):
+class FamilyFit(Frozen):
     family: str
     # From 0 to 1, by weights that are judgement.
     fit: Figure
@@ -128,20 +128,20 @@ class Candidate(Frozen):
 class ArchitectureAssessment(Assessment):
     needs: dict[str, Need]
     # The viable ones first, each group by falling fit.
-    candidates: tuple[Candidate, ...]
+    candidates: tuple[FamilyFit, ...]
     # None on a near tie, or if none is viable.
     leader: str | None
     deciding_question: str | None
 
 
-class Question(Frozen):
+class RecallQuestion(Frozen):
     question: str
     # Any one of them is right.
     answers: tuple[str, ...]
     subject: str | None = None
 
 
-class Attempt(Question):
+class Attempt(RecallQuestion):
     correct: bool
     share_of_words: float
     tokens: int

@@ -19,7 +19,7 @@ class Redo(StrEnum):
     ALL = "all"
 
 
-class Tracked(Frozen):
+class TrackedConversation(Frozen):
     # Starts with a keyed hash of `id`, so that erasure finds it wherever it is cited.
     key: str
     corpus: str

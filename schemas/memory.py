@@ -56,8 +56,13 @@ class Status(StrEnum):
 Identity = tuple[str | None, str | None, str, Status]
 
 
+# Format 1 made ids of this many digits. One that is derived today starts with the old one.
+SHORT_ID_DIGITS = 12
+
+
 def new_id() -> str:
-    return secrets.token_hex(6)
+    """96 bits: among a billion ids, the chance that any two are equal is below 1 in 10^11."""
+    return secrets.token_hex(12)
 
 
 class Citation(Frozen):

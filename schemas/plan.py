@@ -5,9 +5,9 @@ from enum import StrEnum
 from pydantic import Field
 
 from memtend.schemas.base import Frozen, UtcTime
-from memtend.schemas.intake import Tracked
+from memtend.schemas.intake import TrackedConversation
 from memtend.schemas.memory import Citation, Kind, Memory, new_id
-from memtend.schemas.review import Question, ReviewStatus
+from memtend.schemas.review import ReviewQuestion, ReviewStatus
 from memtend.schemas.summary import Summary
 from memtend.schemas.verdict import Refusal, Ruling
 
@@ -47,7 +47,7 @@ class Step(Frozen):
     """Changes that are applied together or not at all, with the verdicts behind them."""
 
     changes: tuple[Change, ...] = ()
-    question: Question | None = None
+    question: ReviewQuestion | None = None
     rulings: tuple[Ruling, ...] = ()
     # Marks of proposals that must not be made again once this step is applied.
     dismisses: tuple[str, ...] = ()
@@ -56,7 +56,7 @@ class Step(Frozen):
     refusal: Refusal | None = None
 
 
-class Seen(Frozen):
+class StoredSighting(Frozen):
     """A sighting, kept until its pattern has recurred often enough to be learnt."""
 
     # The id that the pattern's memory has, or will have.
@@ -77,9 +77,9 @@ class Plan(Frozen):
     # Verdicts that change nothing: keeps and refusals.
     rulings: tuple[Ruling, ...] = ()
     # Conversations as they stand once this plan is applied.
-    progress: tuple[Tracked, ...] = ()
+    progress: tuple[TrackedConversation, ...] = ()
     summaries: tuple[Summary, ...] = ()
-    sightings: tuple[Seen, ...] = ()
+    sightings: tuple[StoredSighting, ...] = ()
     # Memories that consolidation need not look at again until they change.
     judged: tuple[str, ...] = ()
 

@@ -24,7 +24,7 @@ class ReviewStatus(StrEnum):
     UNDONE = "undone"
 
 
-class Question(Frozen):
+class ReviewQuestion(Frozen):
     kind: ReviewKind
     memory_ids: tuple[str, ...]
     # The memories' texts when it was asked. It is not opened if they have changed since.

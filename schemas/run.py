@@ -56,7 +56,7 @@ class ModelCall(Frozen):
 class Reply(Frozen):
     """An answer that has been paid for."""
 
-    # A digest of the request, and the key of the transcript or docket that it was about.
+    # A digest of the request, and the key of the transcript or batch that it was about.
     request: str
     topic: str
     body: str | None

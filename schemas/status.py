@@ -43,7 +43,7 @@ class Backlog(Frozen):
     running: frozenset[Pass] = frozenset()
 
 
-class Order(Frozen):
+class DuePass(Frozen):
     """A pass that is due."""
 
     flow: Pass

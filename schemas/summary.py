@@ -5,6 +5,7 @@ from pydantic import Field
 from memtend.schemas.base import Frozen, UtcTime
 from memtend.schemas.conversation import Conversation, Role
 from memtend.schemas.memory import Kind, Priority, Scope
+from memtend.schemas.verdict import Refusal
 
 
 class Transcript(Frozen):
@@ -52,11 +53,13 @@ class Candidate(Frozen):
     priority: Priority = Priority.PREFERENCE
 
 
-class Harvest(Frozen):
+class Candidates(Frozen):
     """The candidates of one conversation, best first."""
 
     key: str
     candidates: tuple[Candidate, ...] = ()
+    # Why others were turned away. Their text is not kept, as it may be private.
+    refusals: tuple[Refusal, ...] = ()
 
 
 class Failure(Frozen):

@@ -48,7 +48,7 @@ class Link(Frozen):
     similarity: float
 
 
-class Docket(Frozen):
+class JudgeBatch(Frozen):
     """Related memories of one subject that are judged together."""
 
     key: str

@@ -1,1 +1,1 @@
-"""Prefect tasks: one thin module for each stage."""
+"""Prefect tasks: one for each stage. Ids go in, counts come out, and text stays in the store."""

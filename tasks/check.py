@@ -1,31 +1,24 @@
-from collections.abc import Sequence
-from datetime import UTC, datetime
+from prefect import task
 
-from memtend.data_checks import rows, suites
-from memtend.data_checks.runner import require, validate
-from memtend.schemas.run import CheckResult
-from memtend.stages.applying import Proposal
-from memtend.stages.extract import Batch
-from memtend.stages.run import Run
-from memtend.tasks.stage import stage
+from memtend.data_checks import batch as stage
+from memtend.pipeline.runs.run import run_of
+from memtend.schemas.batch import BatchId
+from memtend.schemas.counts import (
+    Checked,
+)
+from memtend.tasks.runtime.options import RETRIED
+from memtend.tasks.runtime.reporting import counted
 
 
-@stage
-def check_batch(run: Run, batch: Batch) -> Batch:
+@task(name="check-batch", task_run_name="check-batch {batch.number}", **RETRIED)
+@counted
+def check_batch(batch: BatchId) -> Checked:
     """Check an extracted batch before any engine sees it."""
-    found = rows.of_batch(batch.transcripts.values(), run.corpus, datetime.now(UTC))
-    _gate(run, validate({suites.BATCH: found}))
-    return batch
+    return stage.check_batch(run_of(batch.run), batch)
 
 
-@stage
-def check(run: Run, proposal: Proposal) -> Proposal:
+@task(name="check", task_run_name="check {batch.number}", **RETRIED)
+@counted
+def check(batch: BatchId) -> Checked:
     """Check the state that a plan would produce."""
-    found = rows.of_plan(proposal.plan, run.corpus, run.home, run.redactor)
-    _gate(run, validate({suites.PLAN: found}))
-    return proposal
-
-
-def _gate(run: Run, results: Sequence[CheckResult]) -> None:
-    run.note_checks(results)
-    require(results)
+    return stage.check(run_of(batch.run), batch)

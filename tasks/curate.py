@@ -1,13 +1,17 @@
-from collections.abc import Sequence
+from prefect import task
 
-from memtend.schemas.summary import Harvest, Summary
-from memtend.stages import distil
-from memtend.stages.extract import Batch
-from memtend.stages.run import Run
-from memtend.tasks.stage import stage
+from memtend.pipeline import curate as stage
+from memtend.pipeline.runs.run import run_of
+from memtend.schemas.batch import BatchId
+from memtend.schemas.counts import (
+    Curated,
+)
+from memtend.tasks.runtime.options import RETRIED
+from memtend.tasks.runtime.reporting import counted
 
 
-@stage
-def curate(run: Run, batch: Batch, summaries: Sequence[Summary]) -> list[Harvest]:
+@task(name="curate", task_run_name="curate {batch.number}", **RETRIED)
+@counted
+def curate(batch: BatchId) -> Curated:
     """Propose candidate memories from the summaries alone."""
-    return distil.curate(run, batch, summaries)
+    return stage.curate(run_of(batch.run), batch)

@@ -1,11 +1,16 @@
-from memtend.stages import forgetting
-from memtend.stages.applying import Proposal
-from memtend.stages.run import Run
-from memtend.tasks.stage import repeatable_stage
+from prefect import task
+
+from memtend.pipeline import forget as stage
+from memtend.pipeline.runs.run import run_of
+from memtend.schemas.counts import (
+    Forgotten,
+)
+from memtend.tasks.runtime.options import RETRIED
+from memtend.tasks.runtime.reporting import counted
 
 
-@repeatable_stage
-def forget(run: Run) -> list[Proposal]:
+@task(name="forget", task_run_name="forget", **RETRIED)
+@counted
+def forget(run_id: str) -> Forgotten:
     """Enforce retention, and plan what the forgetting policy removes or demotes."""
-    forgetting.enforce_retention(run)
-    return list(forgetting.proposals(run))
+    return stage.forget(run_of(run_id))

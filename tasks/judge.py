@@ -1,22 +1,24 @@
-from collections.abc import Sequence
+from prefect import task
 
-from memtend.schemas.summary import Harvest, Summary
-from memtend.stages import consolidating, learning
-from memtend.stages.applying import Proposal
-from memtend.stages.extract import Batch
-from memtend.stages.run import Run
-from memtend.tasks.stage import stage
+from memtend.pipeline.judge import candidates, stored
+from memtend.pipeline.runs.run import run_of
+from memtend.schemas.batch import BatchId
+from memtend.schemas.counts import (
+    Planned,
+)
+from memtend.tasks.runtime.options import RETRIED
+from memtend.tasks.runtime.reporting import counted
 
 
-@stage
-def judge(
-    run: Run, batch: Batch, summaries: Sequence[Summary], harvests: Sequence[Harvest]
-) -> Proposal:
+@task(name="judge", task_run_name="judge {batch.number}", **RETRIED)
+@counted
+def judge(batch: BatchId) -> Planned:
     """Judge each candidate against its nearest stored memories, and make a plan."""
-    return learning.judge(run, batch, summaries, harvests)
+    return candidates.judge(run_of(batch.run), batch)
 
 
-@stage
-def judge_stored(run: Run, memory_ids: Sequence[str]) -> Proposal:
+@task(name="judge-stored", task_run_name="judge-stored {batch.number}", **RETRIED)
+@counted
+def judge_stored(batch: BatchId) -> Planned:
     """Judge stored memories together with their neighbours, and make a plan."""
-    return consolidating.judge(run, memory_ids)
+    return stored.judge_stored(run_of(batch.run), batch)

@@ -1,11 +1,18 @@
-from memtend.schemas.run import RunSummary
-from memtend.stages import publishing
-from memtend.stages.run import Run
-from memtend.tasks.stage import repeatable_stage
+from pathlib import Path
+
+from prefect import task
+
+from memtend.home import Home
+from memtend.pipeline import publish as stage
+from memtend.schemas.counts import (
+    Published,
+)
+from memtend.tasks.runtime.options import RETRIED
+from memtend.tasks.runtime.reporting import counted
 
 
-@repeatable_stage
-def publish(run: Run) -> RunSummary:
+@task(name="publish", task_run_name="publish", **RETRIED)
+@counted
+def publish(home: Path) -> Published:
     """Swap in the analysts' copy and the recall indexes."""
-    publishing.publish(run.home)
-    return run.summary
+    return stage.publish(Home(home))

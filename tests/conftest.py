@@ -12,6 +12,8 @@ from memtend.deployments.connection import free_port, serving
 from tests.support.endpoint import Endpoint
 from tests.support.product import Product
 
+pytest_plugins = ["tests.support.filled_home", "tests.support.prefect_fixtures"]
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

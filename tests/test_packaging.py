@@ -1,6 +1,8 @@
+import ast
 import subprocess
 import sys
 import tomllib
+from collections import Counter
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
@@ -34,3 +36,14 @@ def test_the_client_imports_neither_prefect_nor_great_expectations():
 def test_help_imports_nothing_heavy():
     heavy = {"duckdb", "numpy", "pandas", "polars", "prefect", "openai", "fastapi", "mcp"}
     assert not loaded_by("import memtend.cli.app") & heavy
+
+
+def test_no_two_classes_share_a_name():
+    sources = (path for folder in ("memtend", *PIPELINE) for path in (ROOT / folder).rglob("*.py"))
+    names = Counter(
+        node.name.lstrip("_")
+        for path in {path.resolve() for path in sources}
+        for node in ast.parse(path.read_text(encoding="utf-8")).body
+        if isinstance(node, ast.ClassDef)
+    )
+    assert [name for name, count in names.items() if count > 1] == []

@@ -9,8 +9,8 @@ from typing import Annotated
 import typer
 from typer import Abort, Typer, TyperException
 
-from memtend.cli import (
-    assess,
+from memtend.cli.assess import commands as assess
+from memtend.cli.commands import (
     corpus,
     demo,
     documents,
@@ -56,7 +56,13 @@ for commands in (
     mcp,
 ):
     app.add_typer(commands.app)
-_GROUPS = {"memory": memory, "review": review, "corpus": corpus, "assess": assess, "token": tokens}
+_GROUPS = {
+    "memory": memory,
+    "review": review,
+    "corpus": corpus,
+    "assess": assess,
+    "token": tokens,
+}
 for name, commands in _GROUPS.items():
     app.add_typer(commands.app, name=name)
 

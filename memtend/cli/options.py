@@ -1,6 +1,10 @@
 """Options that several commands share."""
 
+from collections.abc import Callable
+from dataclasses import fields, is_dataclass
 from datetime import datetime
+from functools import wraps
+from inspect import Parameter, Signature, signature
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -34,3 +38,26 @@ def date_option(description: str) -> Any:
             ) from None
 
     return Option(parser=date, metavar="DATE", help=description)
+
+
+def with_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Let a command take a dataclass of options as one argument, which Typer cannot."""
+    own = signature(command).parameters
+    groups: dict[str, Any] = {
+        name: p.annotation for name, p in own.items() if is_dataclass(p.annotation)
+    }
+
+    @wraps(command)
+    def grouped(**given: Any) -> None:
+        for name, group in groups.items():
+            given[name] = group(**{each.name: given.pop(each.name) for each in fields(group)})
+        command(**given)
+
+    flat = [
+        parameter.replace(kind=Parameter.KEYWORD_ONLY)
+        for name, one in own.items()
+        for parameter in (signature(groups[name]).parameters.values() if name in groups else [one])
+    ]
+    grouped.__signature__ = Signature(flat)  # type: ignore[attr-defined]
+    grouped.__annotations__ = {parameter.name: parameter.annotation for parameter in flat}
+    return grouped

@@ -1,5 +1,6 @@
 """The options of commands that read files."""
 
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated
 
 from pydantic import ValidationError
@@ -17,32 +18,48 @@ PathsArgument = Annotated[list[str], Argument(metavar="PATH...", help=PATHS_HELP
 PrivacyOption = Annotated[
     Privacy | None, Option(help="A new corpus's level, shared by default. It is fixed.")
 ]
-FormatOption = Annotated[
-    str | None,
-    Option("--format", help="Such as chatgpt, table or mem0. By default the files' shape tells."),
-]
 EncodingOption = Annotated[str | None, Option(help="The text encoding, if it is not UTF-8.")]
-DateFormatOption = Annotated[str | None, Option(help="A strptime pattern, such as %d/%m/%Y.")]
-TableOption = Annotated[str | None, Option(help="The table to read in a DuckDB file.")]
-ColumnOption = Annotated[
-    list[str] | None, Option("--column", metavar="FIELD=NAME", help="Name a table's column.")
-]
-RoleOption = Annotated[
-    list[str] | None, Option("--role", metavar="NAME=ROLE", help="Say which role a name is.")
-]
 
 
-def read_options(
-    settings: "ReadOptions", columns: list[str] | None, roles: list[str] | None, **given: str | None
-) -> "ReadOptions":
-    """The `[read]` settings, overridden by the command line."""
-    merged = dict(settings) | {name: value for name, value in given.items() if value}
-    merged["columns"] = settings.columns | _pairs("--column", columns)
-    merged["roles"] = {**settings.roles, **_pairs("--role", roles)}
-    try:
-        return settings.model_validate(merged)
-    except ValidationError as error:
-        raise InputError(f"{explain(error)}.") from error
+@dataclass(frozen=True)
+class FileOptions:
+    format: Annotated[
+        str | None,
+        Option(help="Such as chatgpt, table or mem0. By default the files' shape tells."),
+    ] = None
+    encoding: EncodingOption = None
+    date_format: Annotated[str | None, Option(help="A strptime pattern, such as %d/%m/%Y.")] = None
+
+    def over(self, settings: "ReadOptions") -> "ReadOptions":
+        """The `[read]` settings, overridden by the command line."""
+        try:
+            return settings.model_validate(dict(settings) | self._overrides(settings))
+        except ValidationError as error:
+            raise InputError(f"{explain(error)}.") from error
+
+    def _overrides(self, settings: "ReadOptions") -> dict[str, object]:
+        return {
+            name: value for name, value in vars(self).items() if value and isinstance(value, str)
+        }
+
+
+@dataclass(frozen=True)
+class LogOptions(FileOptions):
+    """Conversations may also come as tables."""
+
+    table: Annotated[str | None, Option(help="The table to read in a DuckDB file.")] = None
+    column: Annotated[
+        list[str] | None, Option("--column", metavar="FIELD=NAME", help="Name a table's column.")
+    ] = None
+    role: Annotated[
+        list[str] | None, Option("--role", metavar="NAME=ROLE", help="Say which role a name is.")
+    ] = None
+
+    def _overrides(self, settings: "ReadOptions") -> dict[str, object]:
+        return super()._overrides(settings) | {
+            "columns": settings.columns | _pairs("--column", self.column),
+            "roles": {**settings.roles, **_pairs("--role", self.role)},
+        }
 
 
 def _pairs(option: str, values: list[str] | None) -> dict[str, str]:

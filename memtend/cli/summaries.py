@@ -40,8 +40,8 @@ def print_skips(reading: "Reading") -> None:
 
 
 def print_summary(home: "Home", summary: "RunSummary") -> None:
+    from memtend.actions.saved_plans import changes_of
     from memtend.schemas.run import RunStatus
-    from memtend.stages.replaying import changes_of
 
     is_plan = summary.status in (RunStatus.PLANNED, RunStatus.HELD)
     changes = changes_of(home, summary.run_id, None if is_plan else _CHANGES_SHOWN)

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Protocol
 
-from memtend.engines.tab import Tab
-from memtend.schemas.summary import Failure, Harvest, Summary, Transcript
-from memtend.schemas.verdict import Docket, Judgement
+from memtend.engines.call_budget import CallBudget
+from memtend.schemas.summary import Candidates, Failure, Summary, Transcript
+from memtend.schemas.verdict import JudgeBatch, Judgement
 
 
 class Engine(Protocol):
@@ -19,9 +19,13 @@ class Engine(Protocol):
         """How many items to work on before what they cost is committed."""
 
     def summarize(
-        self, transcripts: Sequence[Transcript], tab: Tab
+        self, transcripts: Sequence[Transcript], budget: CallBudget
     ) -> Sequence[Summary | Failure]: ...
 
-    def curate(self, summaries: Sequence[Summary], tab: Tab) -> Sequence[Harvest | Failure]: ...
+    def curate(
+        self, summaries: Sequence[Summary], budget: CallBudget
+    ) -> Sequence[Candidates | Failure]: ...
 
-    def judge(self, dockets: Sequence[Docket], tab: Tab) -> Sequence[Judgement | Failure]: ...
+    def judge(
+        self, batches: Sequence[JudgeBatch], budget: CallBudget
+    ) -> Sequence[Judgement | Failure]: ...

@@ -45,7 +45,7 @@ _PERIOD = re.compile(r"(?<!\d)(?:19|20)\d\d(?:(-\d\d)(-\d\d)?|(-?[Qq][1-4]))?(?!
 
 
 @dataclass(frozen=True, slots=True)
-class _Call:
+class _ToolUse:
     tool: str
     arguments: dict[str, object]
     result: Message
@@ -63,7 +63,7 @@ def sightings(conversation: Conversation) -> list[Sighting]:
     return list({s.signature: s for s in found if len(s.text) <= MAX_MEMORY_CHARS}.values())
 
 
-def _calls(messages: Sequence[Message]) -> Iterator[_Call]:
+def _calls(messages: Sequence[Message]) -> Iterator[_ToolUse]:
     waiting: dict[str, ToolCall] = {}
     for position, message in enumerate(messages):
         for number, request in enumerate(message.tool_calls):
@@ -75,7 +75,7 @@ def _calls(messages: Sequence[Message]) -> Iterator[_Call]:
         tool = call.function.name if call else message.name
         if tool and _ASIDES.isdisjoint(_parts(tool)):
             arguments = _json_object(call.function.arguments) if call else {}
-            yield _Call(tool, arguments, message, _error_in(message.content), position)
+            yield _ToolUse(tool, arguments, message, _error_in(message.content), position)
 
 
 def _parts(name: str) -> list[str]:
@@ -107,7 +107,7 @@ def _error_in(result: str) -> str | None:
     return general[:_ERROR_CHARS].rstrip(". ")
 
 
-def _recoveries(calls: Sequence[_Call]) -> Iterator[Sighting]:
+def _recoveries(calls: Sequence[_ToolUse]) -> Iterator[Sighting]:
     for index, failed in enumerate(calls):
         if not failed.error:
             continue
@@ -129,7 +129,7 @@ def _recoveries(calls: Sequence[_Call]) -> Iterator[Sighting]:
         )
 
 
-def _remedy(failed: _Call, between: Sequence[_Call], retry: _Call) -> str | None:
+def _remedy(failed: _ToolUse, between: Sequence[_ToolUse], retry: _ToolUse) -> str | None:
     names = sorted(failed.arguments.keys() | retry.arguments.keys())
     changed = [name for name in names if failed.arguments.get(name) != retry.arguments.get(name)]
     if free_text := [name for name in changed if name in _FREE_TEXT]:
@@ -156,14 +156,14 @@ def _one_word_change(before: str, after: str) -> str | None:
     )
 
 
-def _procedures(calls: Sequence[_Call], messages: Sequence[Message]) -> Iterator[Sighting]:
+def _procedures(calls: Sequence[_ToolUse], messages: Sequence[Message]) -> Iterator[Sighting]:
     """The look-ups that led to each change that the user asked for, or else to the answer."""
     asked: dict[str, Message] = {}
     for message in messages[: calls[-1].position]:
         if message.role is Role.USER:
             for word in _parts(message.content[:2000]):
                 asked.setdefault(_stem(word), message)
-    steps: dict[str, _Call] = {}
+    steps: dict[str, _ToolUse] = {}
     has_changed = False
     for call in calls:
         if call.error is not None:
@@ -188,7 +188,7 @@ def _to_do(verb: str, rest: Sequence[str]) -> str:
     return " ".join(("To", verb, *rest))
 
 
-def _procedure(need: str, request: Message | None, steps: Sequence[_Call]) -> Iterator[Sighting]:
+def _procedure(need: str, request: Message | None, steps: Sequence[_ToolUse]) -> Iterator[Sighting]:
     if request and 1 < len(steps) <= _MAX_STEPS:
         sequence = ", ".join(f"`{step.tool}`" for step in steps[:-1])
         yield Sighting(
@@ -204,7 +204,7 @@ def _stem(word: str) -> str:
     return _SYNONYMS.get(word, word).removesuffix("s")
 
 
-def _layouts(calls: Sequence[_Call]) -> Iterator[Sighting]:
+def _layouts(calls: Sequence[_ToolUse]) -> Iterator[Sighting]:
     """Files that a tool listed and that are filed by date."""
     for call in calls:
         paths = set(_PATH.findall(call.result.content[:20_000]))

@@ -3,23 +3,23 @@
 import re
 from bisect import bisect_right
 
-from memtend.privacy.addresses import addresses
-from memtend.privacy.answers import answers
-from memtend.privacy.credentials import credentials
-from memtend.privacy.labels import labelled
-from memtend.privacy.names import names
-from memtend.privacy.numbers import numbers
-from memtend.privacy.online import emails, ip_addresses, usernames
+from memtend.privacy.detectors.addresses import addresses
+from memtend.privacy.detectors.answers import answers
+from memtend.privacy.detectors.credentials import credentials
+from memtend.privacy.detectors.labels import labelled
+from memtend.privacy.detectors.names import names
+from memtend.privacy.detectors.numbers import numbers
+from memtend.privacy.detectors.online import emails, ip_addresses, usernames
+from memtend.privacy.detectors.recognizer import recognized_names
 from memtend.privacy.passage import (
     HIDDEN,
     KEPT_IF_PERSONAL,
-    Kind,
     Passage,
-    Span,
+    PrivateKind,
+    PrivateSpan,
     hide,
     without_overlaps,
 )
-from memtend.privacy.recognizer import recognized_names
 from memtend.schemas.conversation import PLACEHOLDER
 from memtend.schemas.policy import Privacy, Redaction
 
@@ -44,7 +44,9 @@ class Detector:
         either = "|".join(map(re.escape, allowed))
         self._allowed = re.compile(rf"(?<!\w)(?:{either})(?!\w)", re.I) if allowed else None
 
-    def find(self, passage: Passage, asked: frozenset[Kind], stated: Kind | None) -> list[Span]:
+    def find(
+        self, passage: Passage, asked: frozenset[PrivateKind], stated: PrivateKind | None
+    ) -> list[PrivateSpan]:
         """`asked` is what the passage replies to, and `stated` is what all of it is known to be."""
         spans = self._candidates(passage, asked)
         if not (spans or stated):
@@ -52,7 +54,7 @@ class Detector:
         if stated:
             parts = _VISIBLE.finditer(passage.text)
             worded = (part for part in parts if any(map(str.isalnum, part[0])))
-            spans[:0] = [Span(*part.span(), stated, stated=True) for part in worded]
+            spans[:0] = [PrivateSpan(*part.span(), stated, stated=True) for part in worded]
         if self.keeps_names:
             spans = [span for span in spans if span.kind not in KEPT_IF_PERSONAL]
         if spans and HIDDEN in passage.text:
@@ -63,22 +65,22 @@ class Detector:
             ]
         return without_overlaps(self.not_allowed(passage, spans)) if spans else spans
 
-    def not_allowed(self, passage: Passage, spans: list[Span]) -> list[Span]:
+    def not_allowed(self, passage: Passage, spans: list[PrivateSpan]) -> list[PrivateSpan]:
         """Allowing a word does not let through an email or an address that holds it."""
         if not (self._allowed and spans):
             return spans
         allowed = [match.span() for match in self._allowed.finditer(passage.text)]
 
-        def is_allowed(span: Span) -> bool:
+        def is_allowed(span: PrivateSpan) -> bool:
             before = bisect_right(allowed, span.start, key=lambda found: found[0])
             return before > 0 and allowed[before - 1][1] >= span.end
 
         return [span for span in spans if not is_allowed(span)]
 
-    def _candidates(self, passage: Passage, asked: frozenset[Kind]) -> list[Span]:
-        spans: list[Span] = []
+    def _candidates(self, passage: Passage, asked: frozenset[PrivateKind]) -> list[PrivateSpan]:
+        spans: list[PrivateSpan] = []
         for kind, pattern in self._patterns:
-            spans += (Span(*m.span(), kind) for m in pattern.finditer(passage.text) if m[0])
+            spans += (PrivateSpan(*m.span(), kind) for m in pattern.finditer(passage.text) if m[0])
         spans += credentials(passage)
         spans += emails(passage)
         if len(passage.lower) > 1:

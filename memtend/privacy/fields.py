@@ -6,9 +6,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 
-from memtend.privacy.labels import is_handle, is_secret, kind_of
+from memtend.privacy.detectors.labels import is_handle, is_secret, kind_of
 from memtend.privacy.lexicon import cues, english, lexicon
-from memtend.privacy.passage import Kind
+from memtend.privacy.passage import PrivateKind
 from memtend.schemas.base import storable
 
 _TOKEN = re.compile(r'("[^"\\]*+(?:\\.[^"\\]*+)*+")(\s*+:)?|(-?\d[\d.eE+-]*+)|[\[\]{}]')
@@ -20,7 +20,7 @@ _HOST = re.compile(r"[\w.:/-]+")
 
 
 @dataclass(slots=True)
-class _Record:
+class _Container:
     """An object or a list, with the key that it stands under."""
 
     under: str
@@ -34,7 +34,7 @@ class Field:
     text: str
     start: int = 0
     end: int = 0
-    kind: Kind | None = None  # what its key says that it is
+    kind: PrivateKind | None = None  # what its key says that it is
     parts: "list[Field] | None" = None  # set when the text is itself JSON
 
     def leaves(self) -> "list[Field]":
@@ -78,8 +78,8 @@ def _is_json(text: str) -> bool:
 
 def _parts(text: str) -> list[Field]:
     parts: list[Field] = []
-    keyed: list[tuple[Field, str, _Record]] = []
-    records, key = [_Record("", set())], ""
+    keyed: list[tuple[Field, str, _Container]] = []
+    records, key = [_Container("", set())], ""
     for token in _TOKEN.finditer(text):
         string, colon, number = token.groups()
         if string:
@@ -96,7 +96,7 @@ def _parts(text: str) -> list[Field]:
                 parts.append(Field(number, *token.span()))
                 keyed.append((parts[-1], key, records[-1]))
         elif token[0] in "[{":
-            records.append(_Record(key, set()))
+            records.append(_Container(key, set()))
         else:
             key = records.pop().under
     # Only now are all the keys of each object known.
@@ -110,37 +110,37 @@ def _could_tell(key: str) -> bool:
     return bool(kind_of(key)) or key.lower() in _NEED_CONTEXT
 
 
-def _kind(value: str, key: str, record: _Record) -> Kind | None:
+def _kind(value: str, key: str, record: _Container) -> PrivateKind | None:
     kind, lower = kind_of(key), key.lower()
     if kind is None:
         of_person = record.under.lower() in cues("person record")
         if (
             lower == "name" and (of_person or not record.keys.isdisjoint(cues("person field")))
         ) or (lower in ("first", "last", "given", "family") and record.under == "name"):
-            kind = Kind.PERSON
+            kind = PrivateKind.PERSON
         elif lower in ("user", "handle") or (lower == "id" and of_person):
-            kind = Kind.USER
-        elif lower in ("line1", "line2") and kind_of(record.under) is Kind.ADDRESS:
-            kind = Kind.ADDRESS
+            kind = PrivateKind.USER
+        elif lower in ("line1", "line2") and kind_of(record.under) is PrivateKind.ADDRESS:
+            kind = PrivateKind.ADDRESS
     return kind if kind and _fits(kind, lower, value) else None
 
 
-def _fits(kind: Kind, key: str, value: str) -> bool:
+def _fits(kind: PrivateKind, key: str, value: str) -> bool:
     """A schema or a form has these keys too, with values such as "string"."""
     if value.lower() in cues("no name follows") or not any(map(str.isalnum, value)):
         return False
     match kind:
-        case Kind.SECRET:
+        case PrivateKind.SECRET:
             return is_secret(key, value, firm=True)
-        case Kind.USER:
+        case PrivateKind.USER:
             return is_handle(value, firm=True)
-        case Kind.PERSON:
+        case PrivateKind.PERSON:
             words = value.lower().split()
             plain = english().issuperset(words) and words[0] not in lexicon().given
             return len(words) <= 6 and not (plain and (value.islower() or "display" in key))
-        case Kind.EMAIL | Kind.IP:
+        case PrivateKind.EMAIL | PrivateKind.IP:
             return False  # Their forms decide.
-        case Kind.ADDRESS:
+        case PrivateKind.ADDRESS:
             postcode = key.endswith(("zip", "code")) and len(value) <= 10
             return postcode or not _HOST.fullmatch(value)
         case _:

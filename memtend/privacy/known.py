@@ -7,7 +7,7 @@ from hashlib import blake2b
 from itertools import accumulate
 
 from memtend.privacy.lexicon import Sense, cues, english, lexicon
-from memtend.privacy.passage import HIDDEN, Kind, Passage, Span
+from memtend.privacy.passage import HIDDEN, Passage, PrivateKind, PrivateSpan
 from memtend.schemas.conversation import PLACEHOLDER
 
 # A value is known by its words in lower case, joined: "(555) 010-2233" as "5550102233". Marks:
@@ -87,18 +87,18 @@ class Placeholders:
         if "[" in text:
             self._taken.update(match[0] for match in PLACEHOLDER.finditer(text))
 
-    def name(self, value: str, span: Span) -> str:
+    def name(self, value: str, span: PrivateSpan) -> str:
         """The placeholder for a value, which is known from now on."""
         met = (value, span.kind, span.stated)
         if met not in self._met:
             self._met[met] = self._meet(value, span)
         return self._met[met]
 
-    def _meet(self, value: str, span: Span) -> str:
+    def _meet(self, value: str, span: PrivateSpan) -> str:
         words = Passage(value).lower
         key = "".join(words)
-        identity = (span.kind, value if span.kind == Kind.SECRET else key)
-        person = span.kind == Kind.PERSON
+        identity = (span.kind, value if span.kind == PrivateKind.SECRET else key)
+        person = span.kind == PrivateKind.PERSON
         placeholder = (
             self._given.get(identity)
             or (self._same_person(words) if person else self.known.get(key))
@@ -109,7 +109,7 @@ class Placeholders:
             self._learn_name(words, placeholder, stated=span.stated)
         elif _is_distinctive(key, span.kind):
             self._learn(words, placeholder)
-            if span.kind in (Kind.EMAIL, Kind.USER) and not self._keep_names:
+            if span.kind in (PrivateKind.EMAIL, PrivateKind.USER) and not self._keep_names:
                 self._learn_owner(value.partition("@")[0])
         return placeholder
 
@@ -120,9 +120,9 @@ class Placeholders:
             return
         named = lexicon().sense(words[0]) in (Sense.GIVEN, Sense.WORD_OR_NAME)
         if named and all(map(str.isalpha, words)):
-            self.name(subject, Span(0, 0, Kind.PERSON))
+            self.name(subject, PrivateSpan(0, 0, PrivateKind.PERSON))
         elif not english().issuperset(words):
-            self.name(subject, Span(0, 0, Kind.USER))
+            self.name(subject, PrivateSpan(0, 0, PrivateKind.USER))
 
     def _next(self, kind: str) -> str:
         while True:
@@ -163,10 +163,12 @@ class Placeholders:
         """The parts of ada.obi@... and ada_obi_42 are a name, if they begin with a given name."""
         parts = re.findall(r"[^\W\d_]{2,}", handle.lower())
         if len(parts) == 2 and lexicon().sense(parts[0]) in (Sense.GIVEN, Sense.WORD_OR_NAME):
-            self.name(" ".join(parts), Span(0, 0, Kind.PERSON))
+            self.name(" ".join(parts), PrivateSpan(0, 0, PrivateKind.PERSON))
 
 
 def _is_distinctive(key: str, kind: str) -> bool:
     if key in english() or key in lexicon().tools:
         return False
-    return len(key) >= _SHORTEST or (kind == Kind.USER and len(key) > 2 and not key.isdigit())
+    return len(key) >= _SHORTEST or (
+        kind == PrivateKind.USER and len(key) > 2 and not key.isdigit()
+    )

@@ -25,7 +25,7 @@ _BEYOND_ASCII = re.compile("[^\0-\x7f\u2000-\u206f]")
 _ASCII_WORD = re.compile(r"([A-Za-z0-9]+)")
 
 
-class Kind(StrEnum):
+class PrivateKind(StrEnum):
     SECRET = "SECRET"
     CARD = "CARD"
     ACCOUNT = "ACCOUNT"
@@ -39,10 +39,10 @@ class Kind(StrEnum):
     BIRTH_DATE = "BIRTH_DATE"
 
 
-KEPT_IF_PERSONAL = frozenset({Kind.PERSON, Kind.USER, Kind.BIRTH_DATE})
+KEPT_IF_PERSONAL = frozenset({PrivateKind.PERSON, PrivateKind.USER, PrivateKind.BIRTH_DATE})
 
 
-class Span(NamedTuple):
+class PrivateSpan(NamedTuple):
     start: int
     end: int
     kind: str  # a Kind, or the label of a user's pattern
@@ -106,9 +106,9 @@ class Passage:
         return not words.isdisjoint(around)
 
 
-def without_overlaps(spans: Iterable[Span]) -> list[Span]:
+def without_overlaps(spans: Iterable[PrivateSpan]) -> list[PrivateSpan]:
     """Join spans that overlap. The earliest, then the longest, then the first given names them."""
-    joined: list[Span] = []
+    joined: list[PrivateSpan] = []
     for span in sorted(spans, key=lambda span: (span.start, -span.end)):
         if not joined or span.start >= joined[-1].end:
             joined.append(span)

@@ -4,20 +4,22 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from hashlib import blake2b
 
-from memtend.privacy.answers import asked_for
+from memtend.home import Home
 from memtend.privacy.detector import Detector
+from memtend.privacy.detectors.answers import asked_for
+from memtend.privacy.detectors.recognizer import require_extra
 from memtend.privacy.fields import Field, parse
 from memtend.privacy.known import Fingerprints, Placeholders
 from memtend.privacy.lexicon import NAMELIKE, english, lexicon
-from memtend.privacy.passage import Kind, Passage
-from memtend.privacy.recognizer import require_extra
+from memtend.privacy.passage import Passage, PrivateKind
 from memtend.privacy.rewriter import Rewriter
 from memtend.schemas.conversation import Conversation, Message, Role
-from memtend.schemas.policy import Privacy, Redaction
+from memtend.schemas.corpus import Corpus
+from memtend.schemas.policy import Policy, Privacy, Redaction
 
 _REPLIES_TO_A_QUESTION = 3
 _LONGEST_ANSWER = 1000
-_NOTHING: frozenset[Kind] = frozenset()
+_NOTHING: frozenset[PrivateKind] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,14 @@ class Redactor:
         removed = placeholders.fingerprints(self._key)
         return Redacted(conversation.but(messages=messages), removed)
 
+    def said_by(self, subject: str | None, *texts: str) -> list[str]:
+        """Redact texts as one conversation, so that a shared corpus loses the subject's id too."""
+        messages = tuple(
+            Message(id=str(n), role=Role.USER, content=text) for n, text in enumerate(texts)
+        )
+        redacted = self.conversation(Conversation(subject=subject, messages=messages))
+        return [message.content for message in redacted.conversation.messages]
+
     def text(self, text: str, removed: frozenset[str] = frozenset()) -> str:
         """Redact one statement, and any value in it that a conversation had `removed`."""
         earlier = Fingerprints(self._key, removed) if removed else None
@@ -55,7 +65,14 @@ class Redactor:
         return rewriter.run([(parse(text), _NOTHING)])[0]
 
 
-def _fields(conversation: Conversation) -> Iterator[tuple[Field, frozenset[Kind]]]:
+def redactor_for(home: Home, corpus: Corpus, policy: Policy) -> Redactor:
+    # The corpus decides about the name model, so that no way in redacts less than another.
+    return Redactor(
+        corpus.privacy, policy.redaction, home.key, local_models=corpus.engine.local_models
+    )
+
+
+def _fields(conversation: Conversation) -> Iterator[tuple[Field, frozenset[PrivateKind]]]:
     """Each text in the order of `_refill`, with what it was asked to give."""
     question, replies = "", 0
     for message in conversation.messages:
@@ -72,16 +89,16 @@ def _fields(conversation: Conversation) -> Iterator[tuple[Field, frozenset[Kind]
             yield parse(call.function.arguments), _NOTHING
 
 
-def _speaker_kind(name: str, role: Role) -> Kind | None:
+def _speaker_kind(name: str, role: Role) -> PrivateKind | None:
     """Speakers are often named for their job ("customer", "planner_agent") or their model."""
     words = Passage(name).lower
     if role is not Role.USER:
         person = name.istitle() and all(lexicon().sense(word) in NAMELIKE for word in words)
-        return Kind.PERSON if person else None
+        return PrivateKind.PERSON if person else None
     plain = all(word in english() or word.isdigit() for word in words)
     if plain and (lexicon().familiar.isdisjoint(words) and "will" not in words):
         return None
-    return Kind.USER if any(map(str.isdigit, name)) else Kind.PERSON
+    return PrivateKind.USER if any(map(str.isdigit, name)) else PrivateKind.PERSON
 
 
 def _refill(message: Message, texts: Iterator[str]) -> Message:

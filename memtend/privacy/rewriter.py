@@ -3,7 +3,7 @@
 from memtend.privacy.detector import Detector, read
 from memtend.privacy.fields import Field
 from memtend.privacy.known import Fingerprints, Placeholders, occurrences
-from memtend.privacy.passage import Kind, Passage, Span, without_overlaps
+from memtend.privacy.passage import Passage, PrivateKind, PrivateSpan, without_overlaps
 from memtend.schemas.conversation import PLACEHOLDER
 
 # Taking a value out changes its neighbours' context, so what changed is read again. Ordinary
@@ -13,7 +13,7 @@ _REACH = 80  # characters of context that can change a finding
 _REMOVED = "REMOVED"  # A hash does not tell what kind of value it was.
 
 # A text, what its key says that it is, and what it replies to. Equal ones are read once.
-_Item = tuple[str, Kind | None, frozenset[Kind]]
+_Item = tuple[str, PrivateKind | None, frozenset[PrivateKind]]
 
 
 class Rewriter:
@@ -29,7 +29,7 @@ class Rewriter:
         self._placeholders = placeholders
         self._removed = removed
 
-    def run(self, fields: list[tuple[Field, frozenset[Kind]]]) -> list[str]:
+    def run(self, fields: list[tuple[Field, frozenset[PrivateKind]]]) -> list[str]:
         texts: dict[_Item, str] = {
             (leaf.text, leaf.kind, asked): leaf.text
             for field, asked in fields
@@ -38,7 +38,7 @@ class Rewriter:
         if not self._settle(texts):
             return [field.text for field, _ in fields]
 
-        def rewritten(field: Field, asked: frozenset[Kind]) -> str:
+        def rewritten(field: Field, asked: frozenset[PrivateKind]) -> str:
             if field.parts is None:
                 return texts[field.text, field.kind, asked]
             return field.rewritten(lambda leaf: texts[leaf.text, leaf.kind, asked])
@@ -76,42 +76,42 @@ class Rewriter:
         if len(text) < 4 * _REACH:
             return False
         around = without_overlaps(
-            Span(max(found.start() - _REACH, 0), found.end() + _REACH, "")
+            PrivateSpan(max(found.start() - _REACH, 0), found.end() + _REACH, "")
             for found in PLACEHOLDER.finditer(text)
         )
         excerpts = [_whole_words(text, span) for span in around]
         return not self._detector.find(read("\n".join(excerpts)), asked, kind)
 
-    def _learn(self, passage: Passage, item: _Item) -> list[Span]:
+    def _learn(self, passage: Passage, item: _Item) -> list[PrivateSpan]:
         _, kind, asked = item
         return [self._named(passage, span) for span in self._detector.find(passage, asked, kind)]
 
-    def _named(self, passage: Passage, span: Span) -> Span:
+    def _named(self, passage: Passage, span: PrivateSpan) -> PrivateSpan:
         """The span with its placeholder in place of its kind."""
         placeholder = self._placeholders.name(passage.text[span.start : span.end], span)
-        return Span(span.start, span.end, placeholder)
+        return PrivateSpan(span.start, span.end, placeholder)
 
-    def _with_known(self, passage: Passage, found: list[Span]) -> list[Span]:
+    def _with_known(self, passage: Passage, found: list[PrivateSpan]) -> list[PrivateSpan]:
         again = []
         known, openers = self._placeholders.known, self._placeholders.openers
         if not openers.isdisjoint(passage.vocabulary):
             for start, end, key in occurrences(passage, openers, known):
-                again.append(Span(start, end, known[key]))
+                again.append(PrivateSpan(start, end, known[key]))
         if removed := self._removed:
             for start, end, _ in occurrences(passage, removed.openers(passage), removed):
-                again.append(self._named(passage, Span(start, end, _REMOVED)))
+                again.append(self._named(passage, PrivateSpan(start, end, _REMOVED)))
         if not again:
             return found
         return without_overlaps(found + self._detector.not_allowed(passage, again))
 
 
-def _whole_words(text: str, span: Span) -> str:
+def _whole_words(text: str, span: PrivateSpan) -> str:
     start = max(text.rfind(" ", max(span.start - _REACH, 0), span.start), span.start - _REACH, 0)
     end = text.find(" ", span.end, span.end + _REACH)
     return text[start : end if end > 0 else span.end + _REACH]
 
 
-def _replace(text: str, spans: list[Span]) -> str:
+def _replace(text: str, spans: list[PrivateSpan]) -> str:
     pieces: list[str] = []
     reached = 0
     for span in spans:

@@ -9,18 +9,19 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from memtend.engines.embedding import Vectors, embed
 from memtend.errors import MemtendError
-from memtend.recall.catalogue import Catalogue, Rows, write_catalogue
-from memtend.recall.packing import Packing
+from memtend.models.embedding import embed
+from memtend.publish.manifest import INDEX_FORMAT
+from memtend.recall.block_builder import BlockBuilder
+from memtend.recall.columns import MemoryColumns, Rows, write_columns
 from memtend.recall.ranking import best_first, reconsidered, relevance
 from memtend.recall.words import Scores, Words, write_words
 from memtend.schemas.memory import Kind
 from memtend.schemas.recall import Recall, Recalled
+from memtend.schemas.vectors import Vectors
 
 _T = TypeVar("_T", bound=np.generic)
 
-_FORMAT = 1
 # The part of a budget that the core must leave for search results, if there are any.
 _SEARCH_SHARE = 1 / 3
 # Few lines are shorter, so this bounds how many of the best matches can be of use.
@@ -38,10 +39,12 @@ def write_index(folder: Path, memories: Sequence[Recalled], vectors: Vectors, mo
     order = sorted(range(len(memories)), key=subjects.__getitem__)
     grouped = [memories[row] for row in order]
     folder.mkdir(parents=True, exist_ok=True)
-    write_catalogue(folder, grouped)
+    write_columns(folder, grouped)
     write_words(folder, map(_searchable, grouped))
     np.save(folder / "vectors.npy", np.asarray(vectors, np.float32)[order])
-    (folder / "index.json").write_text(json.dumps({"format": _FORMAT, "model": model}), "utf-8")
+    (folder / "index.json").write_text(
+        json.dumps({"format": INDEX_FORMAT, "model": model}), "utf-8"
+    )
 
 
 def _searchable(memory: Recalled) -> str:
@@ -55,13 +58,12 @@ class Index:
 
     def __init__(self, folder: Path) -> None:
         about = json.loads((folder / "index.json").read_bytes())
-        if about["format"] != _FORMAT:
+        if about["format"] > INDEX_FORMAT:
             raise MemtendError(
-                f"The recall index in {folder} was written by another version of memtend. "
-                "Use the same version to write it and to read it."
+                f"The recall index in {folder} was written by a newer memtend. Upgrade this one."
             )
         self._model: str = about["model"]
-        self._catalogue = Catalogue(folder)
+        self._columns = MemoryColumns(folder)
         self._words = Words(folder)
         self._vectors: Vectors = np.load(folder / "vectors.npy")
 
@@ -82,63 +84,61 @@ class Index:
         `project` leaves out what belongs to other projects. `tech` and `kind` leave out whatever
         lacks them, and `exclude` the memories with those ids. A blank query finds the newest.
         """
-        catalogue = self._catalogue
-        spans = catalogue.spans(subject)
-        served = catalogue.served(
-            spans, now, project=project, tech=tech, kind=kind, exclude=exclude
-        )
-        packing = Packing(catalogue, budget)
-        if packing.room <= 0 or not served.any():
+        columns = self._columns
+        spans = columns.spans(subject)
+        served = columns.served(spans, now, project=project, tech=tech, kind=kind, exclude=exclude)
+        builder = BlockBuilder(columns, budget)
+        if builder.room <= 0 or not served.any():
             return Recall()
-        if catalogue.chars.sum(where=served) <= packing.room:
-            everything = Packing(catalogue, budget)
+        if columns.chars.sum(where=served) <= builder.room:
+            everything = BlockBuilder(columns, budget)
             if not everything.add(np.flatnonzero(served)).size:
                 return everything.recall()
 
-        core, others = self._ranked(query, spans, served, packing.room)
-        core = packing.add(core, sparing=int(packing.room * _SEARCH_SHARE))
-        packing.add(others)
-        packing.add(core)
-        return packing.recall()
+        core, others = self._ranked(query, spans, served, builder.room)
+        core = builder.add(core, sparing=int(builder.room * _SEARCH_SHARE))
+        builder.add(others)
+        builder.add(core)
+        return builder.recall()
 
     def listing(
         self, *, subject: str | None, now: datetime, kind: Kind | None
     ) -> tuple[Iterator[Recalled], int]:
         """What the subject may be served, firmest and then newest first, and how many that is."""
-        catalogue = self._catalogue
-        rows = np.flatnonzero(catalogue.served(catalogue.spans(subject), now, kind=kind))
-        return map(catalogue.memory, catalogue.firmest_first(rows).tolist()), len(rows)
+        columns = self._columns
+        rows = np.flatnonzero(columns.served(columns.spans(subject), now, kind=kind))
+        return map(columns.memory, columns.firmest_first(rows).tolist()), len(rows)
 
     def core(self, *, subject: str | None, now: datetime) -> list[Recalled]:
         """Constraints, then strong memories, each newest first."""
-        catalogue = self._catalogue
-        rows = np.flatnonzero(catalogue.served(catalogue.spans(subject), now) & catalogue.is_core)
-        memories = sorted(map(catalogue.memory, rows.tolist()), key=lambda memory: memory.id)
+        columns = self._columns
+        rows = np.flatnonzero(columns.served(columns.spans(subject), now) & columns.is_core)
+        memories = sorted(map(columns.memory, rows.tolist()), key=lambda memory: memory.id)
         return sorted(memories, key=lambda m: (m.priority.rank, m.created_at), reverse=True)
 
     def _ranked(
         self, query: str, spans: Sequence[slice], served: NDArray[np.bool_], room: int
     ) -> tuple[Rows, Rows]:
         """The core with its constraints first, and a shortlist of the rest, each best first."""
-        catalogue = self._catalogue
+        columns = self._columns
         rows = np.concatenate([np.arange(span.start, span.stop) for span in spans])
-        fits = _within(served, spans) & (_within(catalogue.chars, spans) <= room)
-        is_core = _within(catalogue.is_core, spans)
+        fits = _within(served, spans) & (_within(columns.chars, spans) <= room)
+        is_core = _within(columns.is_core, spans)
         if query.strip():
             scores = self._scores(query, spans)
         else:
-            said = _within(catalogue.said, spans)
+            said = _within(columns.said, spans)
             scores = (said - said.max()).astype(np.float32)
 
         count = room // _SHORT_LINE_CHARS + _SPARE_MATCHES
         core = np.flatnonzero(fits & is_core)
-        core = core[np.lexsort((-scores[core], -catalogue.rank[rows[core]]))][:count]
+        core = core[np.lexsort((-scores[core], -columns.rank[rows[core]]))][:count]
         others = np.flatnonzero(fits & ~is_core)
         others = others[best_first(scores[others], count)]
         found = rows[others]
         if query.strip():
             found = found[
-                reconsidered(scores[others], self._vectors[found], catalogue.sitting[found])
+                reconsidered(scores[others], self._vectors[found], columns.sitting[found])
             ]
         return rows[core], found
 
@@ -147,7 +147,7 @@ class Index:
             query = f"{query[-_QUERY_END_CHARS:]} {query[:_QUERY_END_CHARS]}"
         asked = embed([query], self._model)[0]
         by_meaning = np.concatenate([self._vectors[span] @ asked for span in spans])
-        follows = _within(self._catalogue.follows, spans)
+        follows = _within(self._columns.follows, spans)
         return relevance(self._words.scores(query, spans), by_meaning, follows)
 
 

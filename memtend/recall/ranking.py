@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from memtend.engines.embedding import Vectors
 from memtend.recall.words import Scores
+from memtend.schemas.vectors import Vectors
 
 # An answer often lies beside the sentence that names its topic. These are the shares of a good
 # score that go to the memories one and two places away in the same sitting.

@@ -12,7 +12,7 @@ import numpy as np
 import Stemmer
 from numpy.typing import NDArray
 
-from memtend.engines.local.dates import MONTHS
+from memtend.text.dates import MONTHS
 
 Scores = NDArray[np.float32]
 

@@ -12,7 +12,7 @@ from memtend.schemas.plan import Operation
 from memtend.schemas.policy import Forgetting
 
 
-class Standing(NamedTuple):
+class ForgetFacts(NamedTuple):
     """What the policy weighs of a memory. A tuple, since a whole corpus is weighed at once."""
 
     id: str
@@ -30,28 +30,28 @@ class Standing(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Fate:
+class ForgetDecision:
     memory_id: str
     operation: Operation
     reason: str
 
 
-def strength(memory: Standing, policy: Forgetting) -> float:
+def strength(memory: ForgetFacts, policy: Forgetting) -> float:
     """1 when fresh. Each doubling of its evidence and use adds 1; each half-life halves it."""
     support = 1 + math.log2(max(1, memory.evidence) + memory.recalls)
     fading = 0.5 ** (memory.idle_days / policy.half_life_days) if policy.half_life_days else 1
     return float(support * fading)
 
 
-def fates(
-    memories: Sequence[Standing],
+def decisions(
+    memories: Sequence[ForgetFacts],
     policy: Forgetting,
     dismissed: Container[str] = (),
     *,
     demote: bool,
-) -> list[Fate]:
+) -> list[ForgetDecision]:
     """`demote` is for when consolidation has already had its chance to shrink the core."""
-    found = [fate for memory in memories if (fate := _aged_out(memory, policy))]
+    found = [decision for memory in memories if (decision := _aged_out(memory, policy))]
     # What a person has refused to crowd out no longer counts, or others would go in its place.
     memories = [memory for memory in memories if marks.crowding_out(memory.id) not in dismissed]
     found += _evictions(_without(memories, found), policy)
@@ -60,7 +60,7 @@ def fates(
     return found
 
 
-def overfull_cores(memories: Sequence[Standing], policy: Forgetting) -> list[list[Standing]]:
+def overfull_cores(memories: Sequence[ForgetFacts], policy: Forgetting) -> list[list[ForgetFacts]]:
     """The cores, one for each subject, that are over their budget."""
     cores = defaultdict(list)
     for memory in memories:
@@ -69,22 +69,24 @@ def overfull_cores(memories: Sequence[Standing], policy: Forgetting) -> list[lis
     return [core for core in cores.values() if sum(m.tokens for m in core) > policy.core_tokens]
 
 
-def _aged_out(memory: Standing, policy: Forgetting) -> Fate | None:
+def _aged_out(memory: ForgetFacts, policy: Forgetting) -> ForgetDecision | None:
     if memory.spared:
         return None
     if memory.expired:
-        return Fate(memory.id, Operation.EXPIRE, "expires_at: its own expiry date has passed.")
+        return ForgetDecision(
+            memory.id, Operation.EXPIRE, "expires_at: its own expiry date has passed."
+        )
     ttl = getattr(policy.ttl_days, memory.priority)
     if ttl and memory.idle_days > ttl:
         reason = f"ttl_days.{memory.priority}: not confirmed or recalled for {ttl:g} days."
-        return Fate(memory.id, Operation.EXPIRE, reason)
+        return ForgetDecision(memory.id, Operation.EXPIRE, reason)
     if not memory.priority.is_core and strength(memory, policy) < policy.min_strength:
         reason = f"half_life_days: its strength decayed below {policy.min_strength:g}."
-        return Fate(memory.id, Operation.DECAY, reason)
+        return ForgetDecision(memory.id, Operation.DECAY, reason)
     return None
 
 
-def _evictions(memories: Sequence[Standing], policy: Forgetting) -> list[Fate]:
+def _evictions(memories: Sequence[ForgetFacts], policy: Forgetting) -> list[ForgetDecision]:
     if not policy.capacity or len(memories) <= policy.capacity:
         return []
     order = sorted(
@@ -92,19 +94,22 @@ def _evictions(memories: Sequence[Standing], policy: Forgetting) -> list[Fate]:
         key=lambda m: (m.active, m.priority.rank, strength(m, policy), -m.idle_days),
     )
     reason = f"capacity: among the weakest when the corpus passed {policy.capacity:,} memories."
-    return [Fate(m.id, Operation.EVICT, reason) for m in order[: len(memories) - policy.capacity]]
+    return [
+        ForgetDecision(m.id, Operation.EVICT, reason)
+        for m in order[: len(memories) - policy.capacity]
+    ]
 
 
-def _demotions(memories: Sequence[Standing], policy: Forgetting) -> Iterator[Fate]:
+def _demotions(memories: Sequence[ForgetFacts], policy: Forgetting) -> Iterator[ForgetDecision]:
     reason = f"core_tokens: among the weakest when the core passed {policy.core_tokens:,} tokens."
     for core in overfull_cores(memories, policy):
         excess = sum(memory.tokens for memory in core) - policy.core_tokens
         for memory in sorted(core, key=lambda m: (strength(m, policy), -m.idle_days)):
             if excess > 0 and not memory.spared:
                 excess -= memory.tokens
-                yield Fate(memory.id, Operation.DEMOTE, reason)
+                yield ForgetDecision(memory.id, Operation.DEMOTE, reason)
 
 
-def _without(memories: Sequence[Standing], gone: Sequence[Fate]) -> list[Standing]:
-    ids = {fate.memory_id for fate in gone}
+def _without(memories: Sequence[ForgetFacts], gone: Sequence[ForgetDecision]) -> list[ForgetFacts]:
+    ids = {decision.memory_id for decision in gone}
     return [memory for memory in memories if memory.id not in ids]

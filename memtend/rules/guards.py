@@ -6,14 +6,14 @@ from datetime import datetime
 
 from memtend.rules import marks
 from memtend.rules.merging import wording
-from memtend.rules.wording import clash, invents
 from memtend.schemas.memory import MAX_MEMORY_CHARS, Memory, Priority, Source
 from memtend.schemas.policy import Policy
 from memtend.schemas.verdict import Action, Refusal, Verdict
+from memtend.text.vetoes import clash, invents
 
 
 @dataclass(frozen=True)
-class Circumstances:
+class GuardContext:
     """What the guards need to know beyond the memories themselves."""
 
     policy: Policy
@@ -26,12 +26,12 @@ class Circumstances:
 
 
 @dataclass(frozen=True)
-class Case:
+class GuardInput:
     verdict: Verdict
     memory: Memory
     # For a merge, the memory that stays.
     survivor: Memory | None
-    circumstances: Circumstances
+    context: GuardContext
 
     @property
     def removes(self) -> bool:
@@ -53,37 +53,37 @@ class Case:
         return priority if priority is not self.memory.priority else None
 
 
-def subjects_never_mix(case: Case) -> Refusal | None:
+def subjects_never_mix(case: GuardInput) -> Refusal | None:
     return Refusal.OTHER_SUBJECT if case.target.subject != case.memory.subject else None
 
 
-def dismissed_proposals_stay_dismissed(case: Case) -> Refusal | None:
+def dismissed_proposals_stay_dismissed(case: GuardInput) -> Refusal | None:
     mark = marks.removing(case.memory) if case.removes else marks.updating(case.memory)
-    return Refusal.DISMISSED if mark in case.circumstances.dismissed else None
+    return Refusal.DISMISSED if mark in case.context.dismissed else None
 
 
-def new_text_is_sound(case: Case) -> Refusal | None:
+def new_text_is_sound(case: GuardInput) -> Refusal | None:
     if case.new_text is None:
         return None
     sources = [case.target, case.memory]
     distorts = all(clash(case.new_text, source.text) for source in sources)
-    refusal = unsound(case.new_text, sources, case.circumstances)
+    refusal = unsound(case.new_text, sources, case.context)
     return refusal or (Refusal.INVENTED_FACTS if distorts else None)
 
 
-def protected_memories_stay(case: Case) -> Refusal | None:
+def protected_memories_stay(case: GuardInput) -> Refusal | None:
     demotes = case.new_priority is not None and case.new_priority.rank < case.memory.priority.rank
     if case.memory.protected and (case.removes or demotes):
         return Refusal.PROTECTED
     return None
 
 
-def only_people_protect(case: Case) -> Refusal | None:
+def only_people_protect(case: GuardInput) -> Refusal | None:
     return Refusal.MAKES_PROTECTED if case.new_priority is Priority.CONSTRAINT else None
 
 
-def open_conflicts_stay_open(case: Case) -> Refusal | None:
-    disputed = case.circumstances.disputed
+def open_conflicts_stay_open(case: GuardInput) -> Refusal | None:
+    disputed = case.context.disputed
     changes_memory = case.removes or case.new_priority is not None
     if (changes_memory and case.memory.id in disputed) or (
         case.new_text and case.target.id in disputed
@@ -92,7 +92,7 @@ def open_conflicts_stay_open(case: Case) -> Refusal | None:
     return None
 
 
-def projects_keep_their_own(case: Case) -> Refusal | None:
+def projects_keep_their_own(case: GuardInput) -> Refusal | None:
     ours, theirs = case.memory, case.target
     differ = ours.project and theirs.project and ours.project != theirs.project
     widens_protected = theirs.protected and theirs.project and not ours.project
@@ -100,22 +100,22 @@ def projects_keep_their_own(case: Case) -> Refusal | None:
     return Refusal.OTHER_PROJECT if differ or widens_protected or generalises else None
 
 
-def one_chat_cannot_reword_the_core(case: Case) -> Refusal | None:
+def one_chat_cannot_reword_the_core(case: GuardInput) -> Refusal | None:
     sides = [case.memory, case.target]
     core = {wording(side.text) for side in sides if side.priority.is_core}
     outsider = any(
-        is_hearsay(side) and not may_enter_core(side, case.circumstances.policy) for side in sides
+        is_hearsay(side) and not may_enter_core(side, case.context.policy) for side in sides
     )
     reworded = core and wording(case.new_text or case.target.text) not in core
     return Refusal.CORE_WORDING if outsider and reworded else None
 
 
-def merged_texts_agree(case: Case) -> Refusal | None:
+def merged_texts_agree(case: GuardInput) -> Refusal | None:
     ours, theirs = case.memory.text, case.target.text
     return Refusal.TEXTS_CLASH if wording(ours) != wording(theirs) and clash(ours, theirs) else None
 
 
-def protected_wording_needs_approval(case: Case) -> Refusal | None:
+def protected_wording_needs_approval(case: GuardInput) -> Refusal | None:
     return Refusal.NEEDS_APPROVAL if case.new_text and case.target.protected else None
 
 
@@ -134,15 +134,15 @@ GUARDS = (
 )
 
 
-def first_refusal(case: Case) -> Refusal | None:
+def first_refusal(case: GuardInput) -> Refusal | None:
     return next(filter(None, (guard(case) for guard in GUARDS)), None)
 
 
-def unsound(text: str, sources: Sequence[Memory], circumstances: Circumstances) -> Refusal | None:
+def unsound(text: str, sources: Sequence[Memory], context: GuardContext) -> Refusal | None:
     """Why a model's wording of these memories may not be stored, if there is a reason."""
     if not text.strip() or len(text) > MAX_MEMORY_CHARS:
         return Refusal.BAD_LENGTH
-    if circumstances.is_private(text):
+    if context.is_private(text):
         return Refusal.PRIVATE_TEXT
     if invents(text, [source.text for source in sources]):
         return Refusal.INVENTED_FACTS

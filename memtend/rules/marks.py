@@ -3,14 +3,15 @@
 from collections.abc import Sequence
 
 from memtend.rules.merging import wording
-from memtend.schemas.memory import Memory
+from memtend.schemas.memory import SHORT_ID_DIGITS, Memory
 from memtend.schemas.plan import Change, Operation
 
 
 def learning(memory: Memory) -> list[str]:
     return [
         repr(("learn", memory.subject, memory.project, wording(memory.text))),
-        repr(("learn", memory.id)),
+        # Cut short, so that what was dismissed under format 1 stays dismissed.
+        repr(("learn", memory.id[:SHORT_ID_DIGITS])),
     ]
 
 

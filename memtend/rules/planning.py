@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from memtend.rules.guards import Case, Circumstances, first_refusal, may_enter_core
+from memtend.rules.guards import GuardContext, GuardInput, first_refusal, may_enter_core
 from memtend.rules.merging import absorb, confirm
 from memtend.schemas.memory import Memory, Priority, Status
 from memtend.schemas.plan import Change, Operation, Step
-from memtend.schemas.review import Question, ReviewKind, ReviewStatus
+from memtend.schemas.review import ReviewKind, ReviewQuestion, ReviewStatus
 from memtend.schemas.verdict import Action, Refusal, Ruling, Verdict
 
 
@@ -22,13 +22,13 @@ class Planner:
         self,
         stored: Mapping[str, Memory],
         newcomers: Iterable[Memory],
-        circumstances: Circumstances,
+        context: GuardContext,
     ) -> None:
         self._stored = stored
         self._newcomers = {m.id: m.but(status=Status.ACTIVE) for m in newcomers}
         self._working = {**stored, **self._newcomers}
-        self._disputed = set(circumstances.disputed)
-        self._circumstances = replace(circumstances, disputed=self._disputed)
+        self._disputed = set(context.disputed)
+        self._context = replace(context, disputed=self._disputed)
         self._merged_into: dict[str, str] = {}
         self._absorbed: dict[str, list[Memory]] = defaultdict(list)
         self._deleted: set[str] = set()
@@ -64,7 +64,7 @@ class Planner:
         if survivor and (survivor.protected or memory.id in self._newcomers):
             # A repeat only confirms, and only an update may ask to reword what is protected.
             verdict = verdict.but(text=None)
-        case = Case(verdict, memory, survivor, self._circumstances)
+        case = GuardInput(verdict, memory, survivor, self._context)
 
         if refusal := self._obstacle(case) or first_refusal(case):
             ruling = Ruling(verdict=verdict, refusal=refusal)
@@ -87,7 +87,7 @@ class Planner:
             given = verdict.model_dump(include={"text", "scope", "priority", "project"})
             self._working[memory.id] = memory.but(**{k: v for k, v in given.items() if v})
 
-    def _obstacle(self, case: Case) -> Refusal | None:
+    def _obstacle(self, case: GuardInput) -> Refusal | None:
         """What the plan's other verdicts rule out."""
         taken_in = self._absorbed.get(case.memory.id, [])
         if case.verdict.action is Action.DELETE and taken_in:
@@ -156,8 +156,8 @@ class Planner:
         """The memory at the priority it may have; whether to ask for more; the review it ends."""
         if after is None or after == before:
             return after, False, {}
-        may_enter = may_enter_core(after, self._circumstances.policy)
-        review = self._circumstances.nominated.get(after.id)
+        may_enter = may_enter_core(after, self._context.policy)
+        review = self._context.nominated.get(after.id)
         if review and may_enter and not after.priority.is_core and after.id not in self._disputed:
             return after.but(priority=Priority.STRONG), False, {review: ReviewStatus.APPROVED}
         own = self._working[after.id].priority
@@ -186,9 +186,9 @@ class Planner:
             )
             yield Step(question=question, rulings=(ruling,))
 
-    def _question(self, kind: ReviewKind, ids: list[str], reason: str) -> Question:
+    def _question(self, kind: ReviewKind, ids: list[str], reason: str) -> ReviewQuestion:
         texts = tuple(self._working[memory_id].text for memory_id in ids)
-        return Question(kind=kind, memory_ids=tuple(ids), texts=texts, reason=reason)
+        return ReviewQuestion(kind=kind, memory_ids=tuple(ids), texts=texts, reason=reason)
 
 
 def _operation(before: Memory | None, after: Memory | None) -> Operation:

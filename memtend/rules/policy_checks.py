@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from memtend.errors import GateError
-from memtend.schemas.assessment import Check
+from memtend.schemas.assessment import PolicyCheck
 from memtend.schemas.conversation import Role
 from memtend.schemas.policy import Policy
 
@@ -24,20 +24,20 @@ _PARAPHRASE_SIMILARITY = 0.9
 _YEAR_DAYS = 365
 
 
-class Answer(NamedTuple):
+class CheckOutcome(NamedTuple):
     passed: bool
     detail: str
 
 
-def as_checks(answers: Sequence[Answer]) -> tuple[Check, ...]:
+def as_checks(answers: Sequence[CheckOutcome]) -> tuple[PolicyCheck, ...]:
     """Name eight answers, given in the order F1 to F8."""
     return tuple(
-        Check(id=id_, name=name, blocking=id_ in _BLOCKING, passed=passed, detail=detail)
+        PolicyCheck(id=id_, name=name, blocking=id_ in _BLOCKING, passed=passed, detail=detail)
         for (id_, name), (passed, detail) in zip(_NAMES.items(), answers, strict=True)
     )
 
 
-def check_policy(policy: Policy) -> tuple[Check, ...]:
+def check_policy(policy: Policy) -> tuple[PolicyCheck, ...]:
     questions = (
         _forgets,
         _deduplicates,
@@ -58,7 +58,7 @@ def require_sound(policy: Policy) -> None:
         raise GateError(f"The policy in memtend.toml stops this run. {reasons}")
 
 
-def _forgets(policy: Policy) -> Answer:
+def _forgets(policy: Policy) -> CheckOutcome:
     # The journal's time to live does not count: it leaves every ordinary memory for good.
     limits = policy.forgetting
     rules = {
@@ -67,78 +67,88 @@ def _forgets(policy: Policy) -> Answer:
         f"a capacity of {limits.capacity:,}": limits.capacity,
     }
     if on := [rule for rule, limit in rules.items() if limit]:
-        return Answer(True, f"Ordinary memories have {', '.join(on)}.")
-    return Answer(
+        return CheckOutcome(True, f"Ordinary memories have {', '.join(on)}.")
+    return CheckOutcome(
         False,
         "Nothing ever removes an ordinary memory. Set one of forgetting.ttl_days.preference, "
         "forgetting.half_life_days and forgetting.capacity.",
     )
 
 
-def _deduplicates(policy: Policy) -> Answer:
+def _deduplicates(policy: Policy) -> CheckOutcome:
     if policy.consolidation.min_similarity >= _PARAPHRASE_SIMILARITY:
-        return Answer(
+        return CheckOutcome(
             False,
             "A reworded repeat is never compared with its original. Set "
             f"consolidation.min_similarity well below {_PARAPHRASE_SIMILARITY}.",
         )
     nearest = policy.consolidation.neighbours
-    return Answer(True, f"What is learnt is first judged against its {nearest} nearest memories.")
+    return CheckOutcome(
+        True, f"What is learnt is first judged against its {nearest} nearest memories."
+    )
 
 
-def _consolidates(policy: Policy) -> Answer:
+def _consolidates(policy: Policy) -> CheckOutcome:
     waits = {
         "schedule.consolidate_days": policy.schedule.consolidate_days,
         "consolidation.revisit_days": policy.consolidation.revisit_days,
     }
     if too_long := [setting for setting, days in waits.items() if days > _YEAR_DAYS]:
-        return Answer(False, f"A memory can go unjudged for over a year. Lower {too_long[0]}.")
+        return CheckOutcome(
+            False, f"A memory can go unjudged for over a year. Lower {too_long[0]}."
+        )
     every = policy.schedule.consolidate_days
-    return Answer(True, f"Once deployed, consolidation is due at least every {every:g} days.")
+    return CheckOutcome(True, f"Once deployed, consolidation is due at least every {every:g} days.")
 
 
-def _surfaces_contradictions(policy: Policy) -> Answer:
+def _surfaces_contradictions(policy: Policy) -> CheckOutcome:
     if policy.consolidation.contradictions == "surface":
-        return Answer(True, "Both sides of a conflict are kept until a person decides.")
-    return Answer(
+        return CheckOutcome(True, "Both sides of a conflict are kept until a person decides.")
+    return CheckOutcome(
         False,
         f"{policy.consolidation.contradictions!r} would settle conflicts without a person. "
         'Set consolidation.contradictions = "surface".',
     )
 
 
-def _is_scoped(policy: Policy) -> Answer:
+def _is_scoped(policy: Policy) -> CheckOutcome:
     if others := [role for role in policy.learning.trusted_roles if role is not Role.USER]:
-        return Answer(
+        return CheckOutcome(
             False,
             f"Messages of the role {' or '.join(others)} can write memory with no user behind "
             'them. Set learning.trusted_roles = ["user"].',
         )
     if not policy.suggestions.review:
-        return Answer(False, "Agents write memory unreviewed. Set suggestions.review = true.")
-    return Answer(True, "Reads stay in one corpus and subject; agents' suggestions are reviewed.")
+        return CheckOutcome(False, "Agents write memory unreviewed. Set suggestions.review = true.")
+    return CheckOutcome(
+        True, "Reads stay in one corpus and subject; agents' suggestions are reviewed."
+    )
 
 
-def _attributes(_: Policy) -> Answer:
-    return Answer(True, "Built in: each memory has its time and source, and each change its actor.")
+def _attributes(_: Policy) -> CheckOutcome:
+    return CheckOutcome(
+        True, "Built in: each memory has its time and source, and each change its actor."
+    )
 
 
-def _rolls_back(policy: Policy) -> Answer:
+def _rolls_back(policy: Policy) -> CheckOutcome:
     kept, window = policy.forgetting.retention_days, policy.loss_guard.window_days
     if kept < window:
-        return Answer(
+        return CheckOutcome(
             False,
             f"A run can be undone for only {kept:g} days, less than the {window:g} that the loss "
             "guard looks back. Raise forgetting.retention_days.",
         )
-    return Answer(True, f"`memtend undo` reverses a run for {kept:g} days.")
+    return CheckOutcome(True, f"`memtend undo` reverses a run for {kept:g} days.")
 
 
-def _tracks_growth(policy: Policy) -> Answer:
+def _tracks_growth(policy: Policy) -> CheckOutcome:
     if not policy.analysts_copy:
-        return Answer(
+        return CheckOutcome(
             False,
             "No dashboard or alert can see its growth, only `memtend report`. "
             "Set analysts_copy = true.",
         )
-    return Answer(True, "The audit_log view has every change in size; `memtend report` charts it.")
+    return CheckOutcome(
+        True, "The audit_log view has every change in size; `memtend report` charts it."
+    )

@@ -3,16 +3,16 @@
 from collections.abc import Iterable, Iterator, Mapping
 
 from memtend.rules import marks
-from memtend.rules.guards import Circumstances, unsound
+from memtend.rules.guards import GuardContext, unsound
 from memtend.rules.merging import joined
 from memtend.schemas.memory import Memory, Scope, Status
 from memtend.schemas.plan import Change, Operation, Step
-from memtend.schemas.review import Question, ReviewKind
+from memtend.schemas.review import ReviewKind, ReviewQuestion
 from memtend.schemas.verdict import Action, Promotion, Refusal, Ruling, Verdict
 
 
 def promotion_steps(
-    proposed: Iterable[tuple[Promotion, Mapping[str, Memory]]], circumstances: Circumstances
+    proposed: Iterable[tuple[Promotion, Mapping[str, Memory]]], context: GuardContext
 ) -> Iterator[Step]:
     """One step for each promotion, which may only cite the memories that it comes with."""
     taken: set[str] = set()
@@ -20,16 +20,16 @@ def promotion_steps(
         verdict = Verdict(
             memory_id=None, action=Action.PROMOTE, reason=promotion.reason, basis=promotion.basis
         )
-        if refusal := _refusal(promotion, shown, taken, circumstances):
+        if refusal := _refusal(promotion, shown, taken, context):
             yield Step(rulings=(Ruling(verdict=verdict, refusal=refusal),))
             continue
         sources = [shown[memory_id] for memory_id in dict.fromkeys(promotion.memory_ids)]
         taken.update(promotion.memory_ids)
-        memory = _generalised(promotion, sources, circumstances)
+        memory = _generalised(promotion, sources, context)
         why = {"reason": promotion.reason, "basis": promotion.basis}
         yield Step(
             changes=(Change(operation=Operation.CREATE, after=memory, **why),),
-            question=Question(
+            question=ReviewQuestion(
                 kind=ReviewKind.PROMOTION, memory_ids=(memory.id,), texts=(memory.text,), **why
             ),
             rulings=(Ruling(verdict=verdict.but(memory_id=memory.id)),),
@@ -38,7 +38,7 @@ def promotion_steps(
 
 
 def _refusal(
-    promotion: Promotion, shown: Mapping[str, Memory], taken: set[str], circumstances: Circumstances
+    promotion: Promotion, shown: Mapping[str, Memory], taken: set[str], context: GuardContext
 ) -> Refusal | None:
     if not shown.keys() >= set(promotion.memory_ids):
         return Refusal.UNKNOWN_ID
@@ -46,16 +46,14 @@ def _refusal(
     if len({source.subject for source in sources}) > 1:
         return Refusal.OTHER_SUBJECT
     projects = {source.project for source in sources} - {None}
-    if len(projects) < circumstances.policy.consolidation.promotion_projects:
+    if len(projects) < context.policy.consolidation.promotion_projects:
         return Refusal.TOO_FEW_PROJECTS
-    if any(s.id in taken or marks.promoting(s.id) in circumstances.dismissed for s in sources):
+    if any(s.id in taken or marks.promoting(s.id) in context.dismissed for s in sources):
         return Refusal.DISMISSED
-    return unsound(promotion.text, sources, circumstances)
+    return unsound(promotion.text, sources, context)
 
 
-def _generalised(
-    promotion: Promotion, sources: list[Memory], circumstances: Circumstances
-) -> Memory:
+def _generalised(promotion: Promotion, sources: list[Memory], context: GuardContext) -> Memory:
     tags = [*promotion.tech, *(tag for source in sources for tag in source.tech)]
     return Memory(
         corpus=sources[0].corpus,
@@ -66,7 +64,7 @@ def _generalised(
         tech=tuple(dict.fromkeys(tags)),
         status=Status.PROPOSED,
         created_at=min(source.created_at for source in sources),
-        renewed_at=circumstances.now,
+        renewed_at=context.now,
         citations=joined(citation for source in sources for citation in source.citations),
         derived_from=tuple(source.id for source in sources),
     )

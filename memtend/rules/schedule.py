@@ -4,13 +4,13 @@ from datetime import datetime, timedelta
 
 from memtend.schemas.operations import Schedule
 from memtend.schemas.run import Pass
-from memtend.schemas.status import Backlog, Order
+from memtend.schemas.status import Backlog, DuePass
 
 # One late sweep is a busy worker. This many are an outage.
 _MISSED_SWEEPS = 3
 
 
-def orders(backlog: Backlog, schedule: Schedule, now: datetime) -> list[Order]:
+def orders(backlog: Backlog, schedule: Schedule, now: datetime) -> list[DuePass]:
     due = (
         _curation(backlog, schedule),
         _consolidation(backlog, schedule, now),
@@ -35,7 +35,7 @@ def _may_start(flow: Pass, backlog: Backlog) -> bool:
     return flow in backlog.succeeded and flow not in backlog.running and not held
 
 
-def _curation(backlog: Backlog, schedule: Schedule) -> Order | None:
+def _curation(backlog: Backlog, schedule: Schedule) -> DuePass | None:
     waiting = {
         "new or changed files": backlog.changed_files,
         "conversations due": backlog.conversations,
@@ -43,28 +43,30 @@ def _curation(backlog: Backlog, schedule: Schedule) -> Order | None:
     }
     reason = ", ".join(f"{what}: {count:,}" for what, count in waiting.items() if count)
     limit = schedule.conversations_per_sweep
-    return Order(flow=Pass.CURATE, reason=reason, parameters={"limit": limit}) if reason else None
+    return DuePass(flow=Pass.CURATE, reason=reason, parameters={"limit": limit}) if reason else None
 
 
-def _consolidation(backlog: Backlog, schedule: Schedule, now: datetime) -> Order | None:
+def _consolidation(backlog: Backlog, schedule: Schedule, now: datetime) -> DuePass | None:
     idle = _idle(Pass.CONSOLIDATE, backlog, now)
     if idle >= timedelta(days=schedule.consolidate_days):
         reason = f"none for {schedule.consolidate_days:g} days"
-        return Order(flow=Pass.CONSOLIDATE, reason=reason, parameters={"revisit": True})
+        return DuePass(flow=Pass.CONSOLIDATE, reason=reason, parameters={"revisit": True})
     if not backlog.unjudged:
         return None
     if idle >= timedelta(minutes=schedule.consolidate_minutes):
-        return Order(flow=Pass.CONSOLIDATE, reason=f"new or changed memories: {backlog.unjudged:,}")
+        return DuePass(
+            flow=Pass.CONSOLIDATE, reason=f"new or changed memories: {backlog.unjudged:,}"
+        )
     # Without a change, a core that consolidation cannot shrink would be tried at every sweep.
     if backlog.core_over_budget and backlog.changed_since_consolidation:
-        return Order(flow=Pass.CONSOLIDATE, reason="the core is over budget")
+        return DuePass(flow=Pass.CONSOLIDATE, reason="the core is over budget")
     return None
 
 
-def _forgetting(backlog: Backlog, schedule: Schedule, now: datetime) -> Order | None:
+def _forgetting(backlog: Backlog, schedule: Schedule, now: datetime) -> DuePass | None:
     if _idle(Pass.FORGET, backlog, now) < timedelta(hours=schedule.forget_hours):
         return None
-    return Order(flow=Pass.FORGET, reason=f"none for {schedule.forget_hours:g} hours")
+    return DuePass(flow=Pass.FORGET, reason=f"none for {schedule.forget_hours:g} hours")
 
 
 def _idle(flow: Pass, backlog: Backlog, now: datetime) -> timedelta:

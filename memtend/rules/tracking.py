@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
 
 from memtend.schemas.conversation import Conversation, Role
-from memtend.schemas.intake import ConversationStatus, Tracked
+from memtend.schemas.intake import ConversationStatus, TrackedConversation
 from memtend.schemas.policy import Intake
 
 
@@ -25,27 +25,27 @@ def chain_of(conversation: Conversation, key: bytes) -> tuple[int, ...]:
     return tuple(chain)
 
 
-class Known:
+class KnownConversations:
     """Conversations that have been read before."""
 
-    def __init__(self, tracked: Iterable[Tracked]) -> None:
-        self._by_tip: dict[int, Tracked] = {}
-        self._by_link: dict[int, Tracked] = {}
-        self._by_key: dict[str, Tracked] = {}
+    def __init__(self, tracked: Iterable[TrackedConversation]) -> None:
+        self._by_tip: dict[int, TrackedConversation] = {}
+        self._by_link: dict[int, TrackedConversation] = {}
+        self._by_key: dict[str, TrackedConversation] = {}
         for conversation in tracked:
             self.add(conversation)
 
-    def add(self, conversation: Tracked) -> None:
+    def add(self, conversation: TrackedConversation) -> None:
         if earlier := self._by_key.get(conversation.key):
             self._by_tip.pop(earlier.tip, None)
         self._by_key[conversation.key] = self._by_tip[conversation.tip] = conversation
         self._by_link.update(dict.fromkeys(conversation.chain, conversation))
 
-    def containing(self, chain: Sequence[int]) -> Tracked | None:
+    def containing(self, chain: Sequence[int]) -> TrackedConversation | None:
         """The conversation that already has all of these messages."""
         return self._by_tip.get(chain[-1]) or self._by_link.get(chain[-1])
 
-    def continued_by(self, chain: Sequence[int]) -> Tracked | None:
+    def continued_by(self, chain: Sequence[int]) -> TrackedConversation | None:
         return next((self._by_tip[link] for link in reversed(chain) if link in self._by_tip), None)
 
 
@@ -62,7 +62,7 @@ def tip_of(conversation: Conversation, chain: Sequence[int], *, idle: bool) -> i
     return chain[-2] if unfinished else chain[-1]
 
 
-def standing(
+def status_of(
     conversation: Conversation, intake: Intake, *, idle: bool
 ) -> tuple[ConversationStatus, str]:
     spoken = sum(m.role in (Role.USER, Role.ASSISTANT) for m in conversation.messages)

@@ -1,1 +1,1 @@
-"""The doors for agents and operators: MCP, HTTP and the review page."""
+"""Serving agents and operators: MCP, HTTP and the review page."""

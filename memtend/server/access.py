@@ -3,12 +3,12 @@
 import threading
 from dataclasses import dataclass
 
+from memtend.actions.manual_run import local_user
 from memtend.errors import NotFoundError
 from memtend.home import Home
 from memtend.schemas.server import Token, TokenRole
-from memtend.stages.by_hand import local_user
-from memtend.warehouse import tokens
-from memtend.warehouse.store import Store
+from memtend.store.database import Store
+from memtend.store.tables import tokens
 
 # The one answer for what does not exist and for what is out of reach.
 NOT_FOUND = "There is no such thing, or it is not open to this token."
@@ -40,7 +40,7 @@ def require(in_reach: bool) -> None:
         raise NotFoundError(NOT_FOUND)
 
 
-class Keyring:
+class TokenCache:
     """The home's tokens, read from the store again only when they have changed."""
 
     def __init__(self, home: Home, owners_secret: str | None = None) -> None:

@@ -1,4 +1,4 @@
-"""The HTTP API: a thin door on the Python client."""
+"""The HTTP API: a thin layer on the Python client."""
 
 from dataclasses import dataclass
 from http import HTTPStatus
@@ -8,15 +8,15 @@ from fastapi import APIRouter, Depends, HTTPException, Request
 from fastapi.security import HTTPBearer
 from pydantic import ConfigDict, Field
 
+from memtend.actions.suggest import Suggestion
 from memtend.client import Client
+from memtend.client.session import Session
 from memtend.schemas.base import Frozen
 from memtend.schemas.memory import Kind
 from memtend.schemas.recall import Recall
 from memtend.schemas.server import TokenRole
 from memtend.server.access import Caller, require
-from memtend.server.site import site_of
-from memtend.session import Session
-from memtend.stages.suggesting import Suggestion
+from memtend.server.state import state_of
 
 Label = Annotated[str, Field(min_length=1, max_length=1000)]
 
@@ -77,7 +77,7 @@ class Problem(Frozen):
 
 
 @dataclass(frozen=True)
-class Door:
+class ApiContext:
     client: Client
     corpus: str
     caller: Caller
@@ -87,21 +87,21 @@ class Door:
         return self.client.session(chat.chat_id, corpus=self.corpus, subject=subject)
 
 
-async def _to_read(request: Request, corpus: str) -> Door:
+async def _to_read(request: Request, corpus: str) -> ApiContext:
     require(request.state.caller.reaches(corpus))
-    return Door(site_of(request).client, corpus, request.state.caller)
+    return ApiContext(state_of(request).client, corpus, request.state.caller)
 
 
-ToRead = Annotated[Door, Depends(_to_read)]
+ToRead = Annotated[ApiContext, Depends(_to_read)]
 
 
-async def _to_suggest(door: ToRead) -> Door:
-    if not door.caller.role.includes(TokenRole.SUGGEST):
+async def _to_suggest(context: ToRead) -> ApiContext:
+    if not context.caller.role.includes(TokenRole.SUGGEST):
         raise HTTPException(HTTPStatus.FORBIDDEN, "This token may only read. That needs `suggest`.")
-    return door
+    return context
 
 
-ToSuggest = Annotated[Door, Depends(_to_suggest)]
+ToSuggest = Annotated[ApiContext, Depends(_to_suggest)]
 
 public = APIRouter(prefix="/v1")
 router = APIRouter(
@@ -119,12 +119,12 @@ async def health() -> Health:
 
 
 @router.post("/recall")
-def recall(door: ToRead, asked: Question) -> Recall:
+def recall(context: ToRead, asked: Question) -> Recall:
     """A block for a prompt, within the budget, and the memories in it."""
-    return door.client.recall(
+    return context.client.recall(
         asked.query,
-        corpus=door.corpus,
-        subject=door.caller.subject_for(asked.subject),
+        corpus=context.corpus,
+        subject=context.caller.subject_for(asked.subject),
         budget=asked.budget,
         project=asked.project,
         tech=asked.tech,
@@ -133,38 +133,38 @@ def recall(door: ToRead, asked: Question) -> Recall:
 
 
 @router.post("/prefix")
-def prefix(door: ToRead, chat: Chat) -> Prefix:
+def prefix(context: ToRead, chat: Chat) -> Prefix:
     """The persona and the core memory: the same bytes for a chat until it is compacted."""
-    return Prefix(text=door.session(chat).prefix())
+    return Prefix(text=context.session(chat).prefix())
 
 
 @router.post("/compaction")
-def compaction(door: ToRead, chat: Chat) -> Compaction:
+def compaction(context: ToRead, chat: Chat) -> Compaction:
     """Say that a chat's history was compacted, and get its refreshed prefix."""
-    session = door.session(chat)
+    session = context.session(chat)
     changed = session.compacted()
     return Compaction(text=session.prefix(), changed=changed)
 
 
 @router.post("/conversations", status_code=HTTPStatus.ACCEPTED)
-def hand_over(door: ToSuggest, given: Handover) -> Received:
+def hand_over(context: ToSuggest, given: Handover) -> Received:
     """Hand over conversations, which are redacted at once and curated by the next run."""
     records = given.conversations
-    if subject := door.caller.subject:
+    if subject := context.caller.subject:
         require(all(str(record.get("subject") or subject) == subject for record in records))
         records = [record | {"subject": subject} for record in records]
-    reading = door.client.submit(records, corpus=door.corpus)
+    reading = context.client.submit(records, corpus=context.corpus)
     return Received(read=reading.read, unchanged=reading.unchanged, kept_out=reading.kept_out)
 
 
 @router.post("/suggestions")
-def suggest(door: ToSuggest, proposal: Proposal) -> Suggestion:
+def suggest(context: ToSuggest, proposal: Proposal) -> Suggestion:
     """Propose a memory, or a new wording for one. No agent sees it until it is let through."""
-    return door.client.suggest(
+    return context.client.suggest(
         proposal.text,
-        corpus=door.corpus,
-        subject=door.caller.subject_for(proposal.subject),
-        actor=door.caller.actor,
+        corpus=context.corpus,
+        subject=context.caller.subject_for(proposal.subject),
+        actor=context.caller.actor,
         kind=proposal.kind,
         project=proposal.project,
         tech=proposal.tech,

@@ -15,28 +15,22 @@ from starlette.staticfiles import StaticFiles
 
 from memtend.errors import MemtendError
 from memtend.home import Home
-from memtend.server import (
-    api,
-    corpus_pages,
-    memory_pages,
-    queue_pages,
-    remote_tools,
-    run_pages,
-    signing_in,
-)
-from memtend.server.gate import Gate
-from memtend.server.refusals import refuse
-from memtend.server.site import Site
+from memtend.server import api
+from memtend.server.error_responses import refuse
+from memtend.server.mcp import over_http
+from memtend.server.pages import corpora, memories, queue, runs, sign_in
+from memtend.server.request_guard import RequestGuard
+from memtend.server.state import ServerState
 
 
 def build_app(home: Home, owners_secret: str | None = None) -> FastAPI:
     """Whoever has `owners_secret` is an operator of every corpus, for as long as the app lives."""
-    site = Site(home, owners_secret)
-    tools = remote_tools.RemoteTools(site)
+    state = ServerState(home, owners_secret)
+    tools = over_http.RemoteTools(state)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        with site.client:
+        with state.client:
             async with tools.sessions.run():
                 yield
 
@@ -50,25 +44,25 @@ def build_app(home: Home, owners_secret: str | None = None) -> FastAPI:
         redoc_url=None,
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         middleware=[
-            Middleware(Gate, site),
+            Middleware(RequestGuard, state),
             # The gate goes by the declared length. This counts a body that declares none.
-            Middleware(RequestBodyLimitMiddleware, site.settings.max_body_bytes),
+            Middleware(RequestBodyLimitMiddleware, state.settings.max_body_bytes),
         ],
     )
     for expected in (HTTPException, RequestValidationError, MemtendError):
         app.add_exception_handler(expected, refuse)
     app.include_router(api.public)
     app.include_router(api.router)
-    app.router.routes.append(Route(remote_tools.PATH, tools, methods=["POST"]))
+    app.router.routes.append(Route(over_http.PATH, tools, methods=["POST"]))
     app.include_router(_pages(), include_in_schema=False)
-    app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))
+    app.mount("/static", StaticFiles(directory=Path(__file__).parent / "pages" / "static"))
     return app
 
 
 def _pages() -> APIRouter:
     pages = APIRouter()
-    pages.include_router(signing_in.router)
-    pages.include_router(corpus_pages.front)
-    for module in (queue_pages, memory_pages, run_pages, corpus_pages):
+    pages.include_router(sign_in.router)
+    pages.include_router(corpora.front)
+    for module in (queue, memories, runs, corpora):
         pages.include_router(module.router, prefix="/corpora/{corpus}")
     return pages

@@ -1,4 +1,4 @@
-"""The one door to users' files: conversations and memories out, and an account of the rest."""
+"""Reading users' files: conversations and memories out, and an account of the rest."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -10,12 +10,12 @@ from memtend.errors import InputError
 from memtend.schemas.conversation import Conversation
 from memtend.schemas.memory import MemoryRecord
 from memtend.schemas.reading import ReadOptions, Unreadable
-from memtend.sources import formats, native, table
-from memtend.sources.columnar import numbered
-from memtend.sources.columns import check_fields
-from memtend.sources.files import Document, documents, expand
-from memtend.sources.source import TOO_DEEP, BrokenRecordError, Source
-from memtend.sources.values import as_object, clean
+from memtend.sources.connectors.files import InputStream, documents, expand
+from memtend.sources.decoding.columnar import numbered
+from memtend.sources.decoding.columns import check_fields
+from memtend.sources.decoding.values import as_object, clean
+from memtend.sources.formats import detection, native, table
+from memtend.sources.input_file import TOO_DEEP, BrokenRecordError, InputFile
 
 if TYPE_CHECKING:
     import polars
@@ -29,7 +29,7 @@ _DEFAULTS = ReadOptions()
 class _Wanted(Generic[T]):
     noun: str
     formats: list[str]
-    read: Callable[[Document, Source, bool], Iterator[T]]
+    read: Callable[[InputStream, InputFile, bool], Iterator[T]]
 
 
 class Reader:
@@ -40,23 +40,25 @@ class Reader:
         self.unreadable: list[Unreadable] = []
         self.passed_over = 0
         self.notes: list[str] = []
+        # The file that the latest record came from.
+        self.current_file = Path()
         self._left_out: Counter[str] = Counter()
         # Records read, or held back as their owner asked. With none, reading has failed.
         self._found = 0
 
     def conversations(self, paths: Sequence[str | Path]) -> Iterator[Conversation]:
-        wanted = _Wanted("messages", formats.CONVERSATION_FORMATS, _conversations_with_messages)
+        wanted = _Wanted("messages", detection.CONVERSATION_FORMATS, _conversations_with_messages)
         self._check_options(wanted)
         return self._read(paths, expand(paths), wanted)
 
     def conversations_of(self, path: Path, *, named: bool) -> Iterator[Conversation]:
         """One file of those that `expand` lists. One that was not named may hold none."""
-        wanted = _Wanted("messages", formats.CONVERSATION_FORMATS, _conversations_with_messages)
+        wanted = _Wanted("messages", detection.CONVERSATION_FORMATS, _conversations_with_messages)
         self._check_options(wanted)
         return self._read_file(path, named, wanted)
 
     def memories(self, paths: Sequence[str | Path]) -> Iterator[MemoryRecord]:
-        wanted = _Wanted("memories", formats.MEMORY_FORMATS, formats.read_memories)
+        wanted = _Wanted("memories", detection.MEMORY_FORMATS, detection.read_memories)
         self._check_options(wanted)
         return self._read(paths, expand(paths), wanted)
 
@@ -91,6 +93,7 @@ class Reader:
             raise InputError(f"No file in {where} holds {wanted.noun}. Name one to learn why.")
 
     def _read_file(self, path: Path, named: bool, wanted: _Wanted[T]) -> Iterator[T]:
+        self.current_file = path
         before = (self._found, len(self.unreadable))
         name = "standard input" if str(path) == "-" else str(path)
         unknown = (
@@ -99,14 +102,14 @@ class Reader:
         )
         verdict = unknown
         for document in documents(path, self._skip_file):
-            source = Source(clean(document.name), self.options, self.unreadable, self.notes)
+            source = InputFile(clean(document.name), self.options, self.unreadable, self.notes)
             at_start = (self._found, len(self.unreadable))
             try:
                 yield from self._read_document(
                     document, source, named and document.name == name, wanted
                 )
                 verdict = " ".join([f"holds no {wanted.noun}.", *_sentences(source.left_out)])
-            except formats.UnrelatedError as error:
+            except detection.UnrelatedError as error:
                 verdict = str(error) or (verdict if document.head.strip() else "is empty.")
             self._left_out += source.left_out
             self._found += source.opted_out
@@ -115,7 +118,7 @@ class Reader:
             raise InputError(f"{name} {verdict}")
 
     def _read_document(
-        self, document: Document, source: Source, named: bool, wanted: _Wanted[T]
+        self, document: InputStream, source: InputFile, named: bool, wanted: _Wanted[T]
     ) -> Iterator[T]:
         try:
             for item in wanted.read(document, source, named):
@@ -143,9 +146,9 @@ def _has_messages(conversation: Conversation) -> bool:
 
 
 def _conversations_with_messages(
-    document: Document, source: Source, named: bool
+    document: InputStream, source: InputFile, named: bool
 ) -> Iterator[Conversation]:
-    for conversation in formats.read_conversations(document, source, named):
+    for conversation in detection.read_conversations(document, source, named):
         if _has_messages(conversation):
             yield conversation
         else:
@@ -160,7 +163,7 @@ def find_files(paths: Sequence[str | Path]) -> list[Path]:
 def parse_conversation(record: Mapping[str, object]) -> Conversation:
     """One native record."""
     try:
-        conversation = native.parse(as_object(record), Source("the conversation", _DEFAULTS))
+        conversation = native.parse(as_object(record), InputFile("the conversation", _DEFAULTS))
     except BrokenRecordError as error:
         raise InputError(f"The conversation cannot be read: {error}.") from None
     except RecursionError:
@@ -177,7 +180,7 @@ def conversations_from_frame(
 ) -> Iterator[Conversation]:
     """A row for each message, or for each conversation. A broken row is an error, not a skip."""
     check_fields(options)
-    source = Source("The frame", options)
+    source = InputFile("The frame", options)
     conversations = list(table.read(numbered(frame.iter_rows(named=True)), source))
     if source.unreadable:
         raise InputError(f"{source.unreadable[0]}.")

@@ -7,7 +7,7 @@ import duckdb
 import pytest
 
 from docs import reference
-from memtend.cli.demo import EXAMPLE
+from memtend.cli.commands.demo import EXAMPLE
 from memtend.schemas.plan import Operation
 from memtend.schemas.verdict import Refusal
 from tests.support.product import Product

@@ -16,9 +16,9 @@ DRIVER = """
 import sys
 from memtend.cli.app import invoke
 from memtend.deployments.connection import prefect_session
-from memtend.engines.local import shared
+from memtend.engines.local.selection import shared
 from memtend.home import Home
-from memtend.warehouse.store import Store
+from memtend.store.database import Store
 
 home, good, table, later = sys.argv[1:]
 def run(*arguments):

@@ -1,8 +1,8 @@
 import pytest
 
 from memtend import Client
-from memtend.stages import editing
-from memtend.warehouse.store import Store
+from memtend.actions import edit
+from memtend.store.database import Store
 from tests.support.endpoint import verdict, verdicts
 
 THINGS = [
@@ -112,7 +112,7 @@ def test_a_verdict_on_a_memory_that_a_person_edited_meanwhile_is_refused(pipelin
     memory_id = pipeline.id_of("Docker")
 
     def slow_to_delete(request):
-        editing.edit(pipeline.home, memory_id, editing.Edit(text="Pin images."), "user:test")
+        edit.edit(pipeline.home, memory_id, edit.Edit(text="Pin images."), "user:test")
         return delete_all_but(0)(request)
 
     model.script["judge"] = slow_to_delete

@@ -1,7 +1,7 @@
 from datetime import UTC, datetime, timedelta
 
-from memtend.warehouse import audit
-from memtend.warehouse.store import Store
+from memtend.store.database import Store
+from memtend.store.tables import audit
 
 EXPIRED = {
     "text": "The zeppelin hangar is shut for painting.",
@@ -53,9 +53,7 @@ def test_forgotten_text_leaves_the_disk_once_retention_has_passed(pipeline, monk
     assert pipeline.files_holding("zeppelin")
 
     later = datetime.now(UTC) + timedelta(days=92)
-    monkeypatch.setattr(
-        "memtend.warehouse.retention._midnight", lambda _: later - timedelta(days=90)
-    )
+    monkeypatch.setattr("memtend.store.retention._midnight", lambda _: later - timedelta(days=90))
     forget(pipeline)
     assert pipeline.files_holding("zeppelin") == []
     with Store(pipeline.home).read() as tx:

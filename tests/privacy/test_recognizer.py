@@ -3,7 +3,7 @@ from importlib.util import find_spec
 import pytest
 
 from memtend.errors import MemtendError
-from memtend.privacy import recognizer
+from memtend.privacy.detectors import recognizer
 from memtend.privacy.redactor import Redactor
 from memtend.schemas.policy import Privacy, Redaction
 

@@ -12,8 +12,8 @@ from pathlib import Path
 from memtend import Client
 from memtend.deployments.connection import prefect_session
 from memtend.home import Home
-from memtend.warehouse.migrate import MIGRATIONS
-from memtend.warehouse.store import Store
+from memtend.store.database import Store
+from memtend.store.migrate import MIGRATIONS
 from tests.support.endpoint import Endpoint
 from tests.support.product import Product, chat
 

@@ -7,15 +7,15 @@ from pathlib import Path
 
 from docs import reference
 from memtend import Client, errors
+from memtend.actions.review import Settlement
+from memtend.actions.suggest import Suggestion
+from memtend.client.session import Session
 from memtend.deployments.definitions import definitions
 from memtend.schemas.erasure import Receipt
 from memtend.schemas.recall import Recall, Recalled
 from memtend.schemas.run import Estimate, Reading, RunSummary, Spent, Verification
 from memtend.server.app import build_app
-from memtend.server.mcp_tools import build_server
-from memtend.session import Session
-from memtend.stages.reviewing import Settlement
-from memtend.stages.suggesting import Suggestion
+from memtend.server.mcp.tools import build_server
 from tests.support.product import Product
 
 SNAPSHOT = Path(__file__).with_name("surface.txt")

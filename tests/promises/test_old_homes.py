@@ -7,8 +7,10 @@ import pytest
 from fastapi.testclient import TestClient
 
 from memtend import Client
+from memtend.pipeline.publish import publish
+from memtend.publish.manifest import INDEX_FORMAT
 from memtend.server.app import build_app
-from memtend.warehouse.migrate import MIGRATIONS
+from memtend.store.migrate import MIGRATIONS
 from tests.promises import homes
 
 
@@ -48,3 +50,17 @@ def test_its_history_and_unfinished_work_carry_on(pipeline, expected):
     texts = " ".join(pipeline.texts())
     assert all(words in texts for words in ("by tag", "kilns cool", "Kilns cool", "on Fridays"))
     pipeline("verify")
+
+
+def test_the_next_publish_brings_every_index_to_the_current_format(memtend, expected):
+    publish(memtend.home)
+    formats = [
+        json.loads(p.read_text())["format"] for p in memtend.home.published.glob("*/index.json")
+    ]
+    assert formats == [INDEX_FORMAT] * 2
+
+
+def test_reading_a_conversation_again_finds_its_memory_under_the_old_id(pipeline, expected):
+    pipeline("memory", "edit", pipeline.id_of("digest"), "--text", "The kettle is descaled weekly.")
+    pipeline.run([homes.LEARNT], "--redo", "all")
+    assert not [text for text in pipeline.texts() if "digest" in text]

@@ -6,8 +6,8 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from memtend.engines.embedding import embed
 from memtend.errors import MemtendError
+from memtend.models.embedding import embed
 from memtend.recall.index import Index, write_index
 from memtend.schemas.base import count_tokens
 from memtend.schemas.memory import Kind
@@ -162,10 +162,10 @@ def test_threads_share_an_index_whose_folder_is_gone(index, tmp_path):
     assert all(thing in " ".join(answer) for thing, answer in zip(THINGS, answers, strict=False))
 
 
-def test_an_index_of_another_version_is_refused(index, tmp_path):
+def test_an_index_of_a_newer_version_is_refused(index, tmp_path):
     index()
     (tmp_path / "index.json").write_text('{"format": 99}')
-    with pytest.raises(MemtendError, match="another version"):
+    with pytest.raises(MemtendError, match="newer memtend"):
         Index(tmp_path)
 
 

@@ -4,8 +4,8 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from memtend import Client
-from memtend.reports.specs import SAMPLES
-from memtend.warehouse.store import Store
+from memtend.reports.assessments.specs import SAMPLES
+from memtend.store.database import Store
 
 SPEC = json.loads((SAMPLES / "cost.json").read_text())
 

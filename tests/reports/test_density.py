@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from memtend.reports.classing import classify, time_bound
-from memtend.reports.duplicates import repeats
+from memtend.reports.assessments.classing import classify, time_bound
+from memtend.reports.assessments.duplicates import repeats
 
 
 def labelled(name):

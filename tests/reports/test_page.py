@@ -4,11 +4,11 @@ from xml.etree import ElementTree
 
 import pytest
 
-from memtend.reports import growth
-from memtend.reports.charts import charts_of, corpus_charts
+from memtend.actions.manage_corpus import ensure
+from memtend.reports.page import growth
+from memtend.reports.page.charts import charts_of, corpus_charts
 from memtend.schemas.history import Day, History, VerdictCount
-from memtend.stages.corpus import ensure
-from memtend.warehouse.store import Store
+from memtend.store.database import Store
 
 TODAY = date(2026, 3, 1)
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from memtend.errors import GateError
-from memtend.reports.specs import SAMPLES
+from memtend.reports.assessments.specs import SAMPLES
 from memtend.rules.policy_checks import require_sound
 from memtend.schemas.policy import Policy
 

@@ -1,6 +1,6 @@
 import pytest
 
-from memtend.warehouse.store import Store
+from memtend.store.database import Store
 
 PORT = {"question": "Which port does the ledger use?", "answer": 7410}
 UNKNOWN = {"question": "Who approves discounts?", "answer": "the head of sales"}

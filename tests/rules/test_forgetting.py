@@ -1,17 +1,19 @@
 import pytest
 
-from memtend.rules.forgetting import Standing, fates
+from memtend.rules.forgetting import ForgetFacts, decisions
 from memtend.schemas.memory import Priority
 from memtend.schemas.policy import Forgetting
 
 
 def standing(name, priority="preference", **fields):
-    usual = Standing(name, None, Priority(priority), 10, False, True, 0, False, 1, 0)
+    usual = ForgetFacts(name, None, Priority(priority), 10, False, True, 0, False, 1, 0)
     return usual._replace(**fields)
 
 
 def outcome(memories, demote=True, **policy):
-    return {f.memory_id: f.operation for f in fates(memories, Forgetting(**policy), demote=demote)}
+    return {
+        f.memory_id: f.operation for f in decisions(memories, Forgetting(**policy), demote=demote)
+    }
 
 
 @pytest.mark.parametrize(("priority", "days"), [("info", 7), ("preference", 365)])
@@ -29,7 +31,10 @@ def test_the_core_neither_expires_nor_decays_by_default():
 
 def test_each_removal_names_its_rule():
     memories = [standing("a", "info", idle_days=8), standing("b", expired=True)]
-    reasons = [fate.reason.partition(":")[0] for fate in fates(memories, Forgetting(), demote=True)]
+    reasons = [
+        decision.reason.partition(":")[0]
+        for decision in decisions(memories, Forgetting(), demote=True)
+    ]
     assert reasons == ["ttl_days.info", "expires_at"]
 
 

@@ -3,9 +3,9 @@ from datetime import timedelta
 import pytest
 
 from memtend.rules import marks
+from memtend.rules.judging.verdict_matching import match_verdicts
 from memtend.rules.promotion import promotion_steps
-from memtend.rules.roll_call import roll_call
-from memtend.schemas.verdict import Docket, Judgement, Promotion
+from memtend.schemas.verdict import JudgeBatch, Judgement, Promotion
 from tests.support.memories import NOW, facts, left_by, memory, plan_for, questions, refusals, says
 
 A = memory("a", "Invoices are archived to cold storage.")
@@ -16,7 +16,7 @@ PROTECTED = [{"source": "user"}, {"priority": "constraint"}, {"pinned": True}]
 
 
 def test_unknown_null_repeated_and_missing_ids_are_refused_and_recorded():
-    docket = Docket(key="k", memories=(A, B, C), context=(OTHER,))
+    batch = JudgeBatch(key="k", memories=(A, B, C), context=(OTHER,))
     given = [
         says("of-another-corpus", "delete"),
         says(None, "delete"),
@@ -25,7 +25,7 @@ def test_unknown_null_repeated_and_missing_ids_are_refused_and_recorded():
         says("a", "delete"),
         says("b", "merge", "nowhere"),
     ]
-    rulings = list(roll_call(docket, Judgement(key="k", verdicts=given)))
+    rulings = list(match_verdicts(batch, Judgement(key="k", verdicts=given)))
     assert [(r.verdict.memory_id, r.refusal) for r in rulings] == [
         ("of-another-corpus", "unknown_id"),
         (None, "unknown_id"),
@@ -173,10 +173,10 @@ def test_three_subjects_can():
     assert plan.steps[0].settles == {"review": "approved"}
 
 
-def promote(projects, **circumstances):
+def promote(projects, **context):
     shown = {name: memory(name, A.text, project=p) for name, p in zip("abc", projects, strict=True)}
     promotion = Promotion(memory_ids=tuple(shown), reason="Shared.", text=A.text, tech=("s3",))
-    [step] = promotion_steps([(promotion, shown)], facts(**circumstances))
+    [step] = promotion_steps([(promotion, shown)], facts(**context))
     return step
 
 

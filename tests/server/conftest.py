@@ -8,13 +8,13 @@ from dataclasses import dataclass
 import pytest
 from starlette.testclient import TestClient
 
+from memtend.actions.manual_run import ManualRun
+from memtend.pipeline.publish import publish
 from memtend.schemas.plan import Change, Operation, Step
-from memtend.schemas.review import Question, ReviewKind
+from memtend.schemas.review import ReviewKind, ReviewQuestion
 from memtend.server.app import build_app
-from memtend.stages.by_hand import ByHand
-from memtend.stages.publishing import publish
-from memtend.warehouse import memories, tokens
-from memtend.warehouse.store import Store
+from memtend.store.database import Store
+from memtend.store.tables import memories, tokens
 from tests.support.product import Product
 
 PEOPLE = [
@@ -50,14 +50,14 @@ def stock(tmp_path_factory):
     with Store(product.home).write() as tx:
         stored = memories.of_corpus(tx, "people")
         sides = [memory for memory in stored if "lives in" in memory.text]
-        conflict = Question(
+        conflict = ReviewQuestion(
             kind=ReviewKind.CONFLICT,
             memory_ids=[side.id for side in sides],
             texts=[side.text for side in sides],
             reason="They name different places.",
         )
-        ByHand("people", "consolidate", "pipeline").apply(tx, [Step(question=conflict)])
-        held = ByHand("people", "consolidate", "pipeline")
+        ManualRun("people", "consolidate", "pipeline").apply(tx, [Step(question=conflict)])
+        held = ManualRun("people", "consolidate", "pipeline")
         losses = [
             Step(changes=[Change(operation=Operation.DELETE, before=memory, reason="Trivia.")])
             for memory in stored

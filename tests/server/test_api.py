@@ -4,9 +4,9 @@ import pytest
 from starlette.exceptions import HTTPException
 
 from memtend import Client
+from memtend.actions import erase
 from memtend.schemas.erasure import Target
-from memtend.server.allowance import Allowance
-from memtend.stages import erasing
+from memtend.server.rate_limit import RateLimiter
 from tests.support.product import chat
 
 ASKED = {"query": "What do they drink?"}
@@ -79,7 +79,7 @@ def test_a_new_token_works_at_once_and_its_secret_is_not_stored(visit, stocked):
 
 def test_erasing_a_subject_ends_their_token(visit, stocked):
     assert visit("for-bob").call("recall", ASKED).is_success
-    erasing.carry_out(stocked.home, erasing.request(stocked.home, Target.SUBJECT, "bob", None, "t"))
+    erase.carry_out(stocked.home, erase.request(stocked.home, Target.SUBJECT, "bob", None, "t"))
     assert visit("for-bob").call("recall", ASKED).status_code == 401
     assert visit("for-ada").call("recall", ASKED).is_success
 
@@ -128,7 +128,7 @@ def test_refusals_name_the_limit_and_quote_no_input(visit, stocked):
 
 
 def test_a_spent_allowance_comes_back_evenly():
-    allowance = Allowance(2, clock=iter([0, 0, 29, 31]).__next__)
+    allowance = RateLimiter(2, clock=iter([0, 0, 29, 31]).__next__)
     allowance.spend("a")
     allowance.spend("a")
     with pytest.raises(HTTPException, match=r"Try again in [12] s"):

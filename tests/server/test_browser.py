@@ -5,7 +5,7 @@ import shutil
 import pytest
 from playwright.sync_api import sync_playwright
 
-from memtend.server.web import running_in_background
+from memtend.server.serving import running_in_background
 
 CHROMIUM = shutil.which("chromium")
 OFFLINE = [

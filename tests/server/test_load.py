@@ -2,7 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 
 from benchmarks.http_load import recall_while
-from memtend.server.web import running_in_background
+from memtend.server.serving import running_in_background
 from tests.support.product import chat
 
 CLIENTS, RECALLS_EACH = 16, 10

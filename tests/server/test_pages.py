@@ -1,6 +1,6 @@
 import pytest
 
-from memtend.server.rendering import contrasted
+from memtend.server.pages.rendering import contrasted
 
 MARKUP = '</textarea><b class="x">{{ 7*7 }}</b>'
 EDIT = {"kind": "fact", "scope": "project", "priority": "strong"}

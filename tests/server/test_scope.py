@@ -2,8 +2,9 @@
 
 import pytest
 
-from memtend.server import api, corpus_pages, memory_pages, queue_pages, run_pages
-from memtend.warehouse.store import Store
+from memtend.server import api
+from memtend.server.pages import corpora, memories, queue, runs
+from memtend.store.database import Store
 
 TOOL_CALL = {
     "jsonrpc": "2.0",
@@ -25,7 +26,7 @@ BODIES = {
 API_ROUTES = [route.path.rpartition("/")[2] for route in api.router.routes] + ["mcp?subject=ada"]
 PAGE_ROUTES = [
     (method, route.path)
-    for module in (queue_pages, memory_pages, run_pages, corpus_pages)
+    for module in (queue, memories, runs, corpora)
     for route in module.router.routes
     for method in route.methods
 ]

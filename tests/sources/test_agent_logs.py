@@ -3,7 +3,7 @@ import json
 import pytest
 
 from memtend.sources import limits
-from memtend.sources.harness import own_words
+from memtend.sources.formats.harness import own_words
 from memtend.sources.reader import Reader
 
 

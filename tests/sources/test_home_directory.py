@@ -1,6 +1,6 @@
 import pytest
 
-from memtend.sources.harness import project_of
+from memtend.sources.formats.harness import project_of
 
 
 @pytest.mark.parametrize("home", ["/home/ysolde", "/Users/ysolde/", r"C:\Users\ysolde"])

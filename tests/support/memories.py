@@ -2,13 +2,13 @@
 
 from datetime import UTC, datetime
 
-from memtend.rules.guards import Circumstances
+from memtend.rules.guards import GuardContext
+from memtend.rules.judging.verdict_matching import match_verdicts
 from memtend.rules.planning import Planner
-from memtend.rules.roll_call import roll_call
 from memtend.schemas.memory import Citation, Memory
 from memtend.schemas.plan import Plan
 from memtend.schemas.policy import Policy
-from memtend.schemas.verdict import Docket, Judgement, Verdict
+from memtend.schemas.verdict import JudgeBatch, Judgement, Verdict
 
 NOW = datetime(2026, 6, 1, tzinfo=UTC)
 
@@ -24,13 +24,13 @@ def says(memory_id, action, other_id=None, **fields):
 
 
 def facts(**fields):
-    return Circumstances(**{"policy": Policy(), "now": NOW, "is_private": lambda _: False} | fields)
+    return GuardContext(**{"policy": Policy(), "now": NOW, "is_private": lambda _: False} | fields)
 
 
 def plan_for(stored, verdicts, new=(), **circumstances):
-    """The plan that these verdicts make, when every memory is on the docket."""
-    docket = Docket(key="docket", memories=(*stored, *new))
-    rulings = roll_call(docket, Judgement(key="docket", verdicts=tuple(verdicts)))
+    """The plan that these verdicts make, when every memory is on the batch."""
+    batch = JudgeBatch(key="batch", memories=(*stored, *new))
+    rulings = match_verdicts(batch, Judgement(key="batch", verdicts=tuple(verdicts)))
     planner = Planner({m.id: m for m in stored}, new, facts(**circumstances))
     steps, rest = planner.decide(rulings)
     return Plan(run_id="run", corpus="team", actor="pipeline", steps=steps, rulings=rest)

@@ -8,7 +8,7 @@ from itertools import count
 
 from memtend.cli.app import invoke
 from memtend.home import Home
-from memtend.warehouse import analysts
+from memtend.publish import analysts
 
 
 @dataclass

@@ -1,4 +1,4 @@
-"""Asking the model: one bound on attempts, every request on the tab, nothing paid for twice."""
+"""Asking the model: one bound on attempts, every request counted, nothing paid for twice."""
 
 import hashlib
 import logging
@@ -18,16 +18,16 @@ from openai.types.chat import ChatCompletion
 from pydantic import BaseModel, SecretStr
 from pydantic_core import to_json
 
+from memtend.engines.call_budget import CallBudget
 from memtend.engines.llm import prompting
 from memtend.engines.llm.faults import Fault, TooLongError, diagnose
 from memtend.engines.prices import pricer
-from memtend.engines.tab import Tab
 from memtend.errors import MemtendError, SpendCapError
 from memtend.schemas.base import count_tokens
 from memtend.schemas.policy import ChatModel
 from memtend.schemas.run import DID_NOT_FIT, ModelCall, Reply, Spent
 
-# instructor logs each failed attempt as an error; the ledger already has them.
+# instructor logs each failed attempt as an error; `model_calls` already has them.
 logging.getLogger("instructor").setLevel(logging.CRITICAL)
 
 Shape = TypeVar("Shape", bound=BaseModel)
@@ -43,7 +43,7 @@ _MODES = {
 
 
 @dataclass(frozen=True)
-class Answer(Generic[Shape]):
+class ModelAnswer(Generic[Shape]):
     reply: Shape
     request: str
 
@@ -55,9 +55,11 @@ def _client(base_url: str, api_key: SecretStr, timeout: float) -> openai.OpenAI:
     return openai.OpenAI(base_url=base_url, api_key=key, timeout=timeout, max_retries=0)
 
 
-class Caller:
-    def __init__(self, model: ChatModel, api_key: SecretStr, tab: Tab, stage: str) -> None:
-        self._model, self._tab, self._stage = model, tab, stage
+class ModelCaller:
+    def __init__(
+        self, model: ChatModel, api_key: SecretStr, budget: CallBudget, stage: str
+    ) -> None:
+        self._model, self._budget, self._stage = model, budget, stage
         self._client = _client(model.base_url, api_key, model.timeout_seconds)
         self._price = pricer(model)
         self._lock = threading.Lock()
@@ -66,35 +68,37 @@ class Caller:
         self._stop: MemtendError | None = None
 
     def each(self, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
-        """Work concurrently. On a stop, what is in flight is finished and put on the tab."""
+        """Work concurrently. On a stop, what is in flight is finished and counted."""
         pool = ThreadPoolExecutor(self._model.concurrency)
         try:
             return list(pool.map(work, items))
         finally:
             pool.shutdown(cancel_futures=True)
 
-    def ask(self, prompt: str, material: object, shape: type[Shape], topic: str) -> Answer[Shape]:
+    def ask(
+        self, prompt: str, inputs: object, shape: type[Shape], topic: str
+    ) -> ModelAnswer[Shape]:
         # Users' text travels as JSON in the user message, and never through a template.
         messages = [
             {"role": "system", "content": prompting.prompt(prompt)},
-            {"role": "user", "content": to_json(material).decode()},
+            {"role": "user", "content": to_json(inputs).decode()},
         ]
         model = self._model
         request = hashlib.sha256(to_json([topic, model.name, model.host, messages])).hexdigest()
-        if request not in self._tab.paid:
+        if request not in self._budget.paid:
             try:
                 body = self._buy(messages, shape).model_dump_json()
             except TooLongError:
                 body = DID_NOT_FIT
-            self._tab.paid[request] = body
-            self._tab.bought.append(Reply(request=request, topic=topic, body=body))
-        if self._tab.paid[request] == DID_NOT_FIT:
+            self._budget.paid[request] = body
+            self._budget.bought.append(Reply(request=request, topic=topic, body=body))
+        if self._budget.paid[request] == DID_NOT_FIT:
             raise TooLongError
-        return Answer(shape.model_validate_json(self._tab.paid[request]), request)
+        return ModelAnswer(shape.model_validate_json(self._budget.paid[request]), request)
 
     def do_not_keep(self, request: str) -> None:
         """Have a later run ask again. The reply's lineage is still recorded, for erasure."""
-        bought = self._tab.bought
+        bought = self._budget.bought
         for place, reply in enumerate(bought):
             if reply.request == request:
                 bought[place] = reply.but(body=None)
@@ -146,14 +150,14 @@ class Caller:
         with self._lock:
             if self._stop:
                 raise self._stop
-            if measure := self._tab.allowance.exhausted_by(self._committed):
+            if measure := self._budget.allowance.exhausted_by(self._committed):
                 raise SpendCapError(
                     f"The spend cap in {measure} is reached. The next run resumes from here; "
                     f"spend.run.{measure} and spend.day.{measure} raise it."
                 )
             self._commit(1, estimate, self._cost(estimate, 0))
-        if self._tab.pace:
-            self._tab.pace()
+        if self._budget.wait_for_turn:
+            self._budget.wait_for_turn()
 
     def _record(self, estimate: int, completions: list[object], outcome: str) -> None:
         # A provider may well bill a request that was given up on.
@@ -170,7 +174,7 @@ class Caller:
             outcome=outcome,
         )
         with self._lock:
-            self._tab.calls.append(call)
+            self._budget.calls.append(call)
             self._commit(0, prompt + completion - estimate, cost - self._cost(estimate, 0))
 
     def _commit(self, calls: int, tokens: int, usd: float) -> None:

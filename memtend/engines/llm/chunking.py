@@ -1,4 +1,4 @@
-"""Cutting material into requests of bounded size, without leaving any of it out."""
+"""Cutting input into requests of bounded size, without leaving any of it out."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -12,7 +12,7 @@ _OVERLAP_CHARS = 300
 _SMALLEST_SPLIT_CHARS = 4 * _OVERLAP_CHARS
 
 
-class Entry(NamedTuple):
+class NumberedText(NamedTuple):
     """A message or a note, under the number by which the model cites it."""
 
     n: int
@@ -23,10 +23,10 @@ class Entry(NamedTuple):
         return {"n": self.n, **self.labels, "text": self.text}
 
 
-Chunk = Sequence[Entry]
+Chunk = Sequence[NumberedText]
 
 
-def entries_of(conversation: Conversation) -> Iterator[Entry]:
+def entries_of(conversation: Conversation) -> Iterator[NumberedText]:
     """System messages are left out: they are the agent's configuration, not something to learn."""
     for n, message in enumerate(conversation.messages, start=1):
         if message.role is not Role.SYSTEM and (text := _said(message)):
@@ -35,11 +35,11 @@ def entries_of(conversation: Conversation) -> Iterator[Entry]:
                 labels["name"] = message.name
             if message.timestamp:
                 labels["date"] = message.timestamp.date().isoformat()
-            yield Entry(n, text, labels)
+            yield NumberedText(n, text, labels)
 
 
-def chunks_of(entries: Iterator[Entry], limit: int) -> Iterator[Chunk]:
-    chunk: list[Entry] = []
+def chunks_of(entries: Iterator[NumberedText], limit: int) -> Iterator[Chunk]:
+    chunk: list[NumberedText] = []
     size = 0
     for entry in entries:
         for piece in _pieces(entry, limit):
@@ -67,11 +67,11 @@ def _said(message: Message) -> str:
     return "\n".join([message.content, *calls]).strip()
 
 
-def _length(entry: Entry) -> int:
+def _length(entry: NumberedText) -> int:
     return len(to_json(entry.shown()).decode()) + 1
 
 
-def _pieces(entry: Entry, limit: int) -> Iterator[Entry]:
+def _pieces(entry: NumberedText, limit: int) -> Iterator[NumberedText]:
     fits = len(entry.text) < limit and _length(entry) <= limit
     if fits or len(entry.text) < 3 * _OVERLAP_CHARS:
         yield entry
@@ -80,7 +80,7 @@ def _pieces(entry: Entry, limit: int) -> Iterator[Entry]:
             yield from _pieces(half, limit)
 
 
-def _split(entry: Entry) -> tuple[Entry, Entry]:
+def _split(entry: NumberedText) -> tuple[NumberedText, NumberedText]:
     middle, reach = len(entry.text) // 2, _OVERLAP_CHARS // 2
     return (
         entry._replace(text=entry.text[: middle + reach]),

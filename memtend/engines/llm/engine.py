@@ -7,18 +7,18 @@ from typing import TypeVar
 
 from pydantic import SecretStr
 
-from memtend.engines.llm import material
-from memtend.engines.llm.caller import Caller
-from memtend.engines.llm.chunking import Chunk, Entry, chunks_of, entries_of, halves
+from memtend.engines.call_budget import CallBudget
+from memtend.engines.llm import prompt_inputs
+from memtend.engines.llm.caller import ModelCaller
+from memtend.engines.llm.chunking import Chunk, NumberedText, chunks_of, entries_of, halves
 from memtend.engines.llm.faults import TooLongError, UnusableError
 from memtend.engines.llm.replies import Decisions, Notes, Proposals
-from memtend.engines.tab import Tab
-from memtend.rules.candidates import allowance
-from memtend.rules.dockets import halves_of
+from memtend.rules.judging.candidates import allowance
+from memtend.rules.judging.judge_batches import halves_of
 from memtend.schemas.base import CHARS_PER_TOKEN
 from memtend.schemas.policy import Policy, Privacy
-from memtend.schemas.summary import Candidate, Failure, Harvest, Summary, SummaryLine, Transcript
-from memtend.schemas.verdict import Docket, Judgement
+from memtend.schemas.summary import Candidate, Candidates, Failure, Summary, SummaryLine, Transcript
+from memtend.schemas.verdict import JudgeBatch, Judgement
 
 Item = TypeVar("Item", Transcript, Summary)
 Part = TypeVar("Part")
@@ -38,8 +38,10 @@ class LlmEngine:
     def group_size(self) -> int:
         return _ROUNDS_IN_A_GROUP * self.policy.model.concurrency
 
-    def summarize(self, transcripts: Sequence[Transcript], tab: Tab) -> list[Summary | Failure]:
-        caller = self._caller(tab, "summarize")
+    def summarize(
+        self, transcripts: Sequence[Transcript], budget: CallBudget
+    ) -> list[Summary | Failure]:
+        caller = self._caller(budget, "summarize")
         learning = self.policy.learning
 
         def take_notes(transcript: Transcript, chunk: Chunk) -> Iterable[SummaryLine]:
@@ -47,7 +49,7 @@ class LlmEngine:
                 trusted_roles=learning.trusted_roles, messages=[entry.shown() for entry in chunk]
             )
             answer = caller.ask(f"summarize_{self.privacy}", shown, Notes, transcript.key)
-            return material.lines_of(answer.reply, chunk, transcript)
+            return prompt_inputs.lines_of(answer.reply, chunk, transcript)
 
         found = self._by_chunk(
             caller, transcripts, lambda t: entries_of(t.conversation), take_notes
@@ -63,58 +65,60 @@ class LlmEngine:
             for transcript, chunks in zip(transcripts, found, strict=True)
         ]
 
-    def curate(self, summaries: Sequence[Summary], tab: Tab) -> list[Harvest | Failure]:
-        caller = self._caller(tab, "curate")
+    def curate(
+        self, summaries: Sequence[Summary], budget: CallBudget
+    ) -> list[Candidates | Failure]:
+        caller = self._caller(budget, "curate")
 
         def choose(summary: Summary, chunk: Chunk) -> Iterable[Candidate]:
             notes = [entry.shown() for entry in chunk]
             shown = self._brief(corpus=self.privacy, limit=summary.allowance, notes=notes)
             answer = caller.ask("curate", shown, Proposals, summary.key)
-            return material.candidates_of(answer.reply, chunk, summary)
+            return prompt_inputs.candidates_of(answer.reply, chunk, summary)
 
-        found = self._by_chunk(caller, summaries, material.note_entries, choose)
+        found = self._by_chunk(caller, summaries, prompt_inputs.note_entries, choose)
         return [
             chunks
             if isinstance(chunks, Failure)
             # The best of each chunk come first, so that the cap does not favour the opening.
-            else Harvest(
+            else Candidates(
                 key=summary.key,
                 candidates=tuple(c for rank in zip_longest(*chunks) for c in rank if c),
             )
             for summary, chunks in zip(summaries, found, strict=True)
         ]
 
-    def judge(self, dockets: Sequence[Docket], tab: Tab) -> list[Judgement | Failure]:
-        caller = self._caller(tab, "judge")
+    def judge(self, batches: Sequence[JudgeBatch], budget: CallBudget) -> list[Judgement | Failure]:
+        caller = self._caller(budget, "judge")
 
-        def decide(docket: Docket) -> list[Judgement]:
+        def decide(batch: JudgeBatch) -> list[Judgement]:
             shown = self._brief(
                 promotion_projects=self.policy.consolidation.promotion_projects,
-                **material.docket_entries(docket),
+                **prompt_inputs.batch_entries(batch),
             )
-            answer = caller.ask("judge", shown, Decisions, docket.key)
-            judgement = material.judgement_of(answer, docket)
-            if {m.id for m in docket.memories} - {v.memory_id for v in judgement.verdicts}:
+            answer = caller.ask("judge", shown, Decisions, batch.key)
+            judgement = prompt_inputs.judgement_of(answer, batch)
+            if {m.id for m in batch.memories} - {v.memory_id for v in judgement.verdicts}:
                 caller.do_not_keep(answer.request)
             return [judgement]
 
-        def judged(docket: Docket) -> Judgement | Failure:
-            parts = _splitting(docket.key, docket, decide, halves_of)
+        def judged(batch: JudgeBatch) -> Judgement | Failure:
+            parts = _splitting(batch.key, batch, decide, halves_of)
             if isinstance(parts, Failure):
                 return parts
             return Judgement(
-                key=docket.key,
+                key=batch.key,
                 verdicts=tuple(verdict for part in parts for verdict in part.verdicts),
                 promotions=tuple(promotion for part in parts for promotion in part.promotions),
             )
 
-        return caller.each(judged, dockets)
+        return caller.each(judged, batches)
 
     def _by_chunk(
         self,
-        caller: Caller,
+        caller: ModelCaller,
         items: Sequence[Item],
-        entries: Callable[[Item], Iterator[Entry]],
+        entries: Callable[[Item], Iterator[NumberedText]],
         ask: Callable[[Item, Chunk], Iterable[Found]],
     ) -> list[list[list[Found]] | Failure]:
         """For each item, what each of its chunks gave. One failed chunk fails the item."""
@@ -134,14 +138,14 @@ class LlmEngine:
                 found[item.key].append(result)
         return [failures.get(key) or chunks for key, chunks in found.items()]
 
-    def _caller(self, tab: Tab, stage: str) -> Caller:
-        return Caller(self.policy.model, self.api_key, tab, stage)
+    def _caller(self, budget: CallBudget, stage: str) -> ModelCaller:
+        return ModelCaller(self.policy.model, self.api_key, budget, stage)
 
-    def _brief(self, **material: object) -> dict[str, object]:
+    def _brief(self, **inputs: object) -> dict[str, object]:
         wishes = self.policy.learning.model_dump(
             include={"language", "guidance"}, exclude_none=True
         )
-        return wishes | material
+        return wishes | inputs
 
 
 def _splitting(

@@ -34,20 +34,20 @@ def estimate(transcripts: Iterable[Transcript], privacy: Privacy, policy: Policy
 
     notes = math.ceil(said * _NOTES_SHARE[privacy])
     entries = notes / _TOKENS_A_MEMORY * (1 + _NEIGHBOURS_SHOWN)
-    dockets = math.ceil(entries / policy.consolidation.batch_size)
+    batches = math.ceil(entries / policy.consolidation.batch_size)
     sent = (
         chunks * _overhead(f"summarize_{privacy}")
         + said
         + conversations * _overhead("curate")
         + notes
-        + dockets * _overhead("judge")
+        + batches * _overhead("judge")
         + math.ceil(entries * _TOKENS_A_MEMORY)
     )
     completion = 3 * notes
     price = pricer(policy.model)
     return Estimate(
         conversations=conversations,
-        calls=chunks + conversations + dockets,
+        calls=chunks + conversations + batches,
         prompt_tokens=sent,
         completion_tokens=completion,
         cost_usd=price(sent, completion) if price else None,

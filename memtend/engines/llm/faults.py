@@ -6,7 +6,7 @@ import openai
 from instructor.core import IncompleteOutputException
 from pydantic import ValidationError
 
-from memtend.errors import MemtendError, TransientError, explain
+from memtend.errors import EndpointError, MemtendError, explain
 from memtend.schemas.policy import ChatModel
 
 _LONGEST_WAIT_SECONDS = 60
@@ -15,16 +15,16 @@ _TOO_LONG = ("context length", "context_length", "context size", "context window
 
 
 class TooLongError(Exception):
-    """The request or its reply did not fit, so the material must be split."""
+    """The request or its reply did not fit, so the input must be split."""
 
 
 class UnusableError(Exception):
-    """The model gave no usable answer about this material. The rest can go on."""
+    """The model gave no usable answer about this input. The rest can go on."""
 
 
 @dataclass(frozen=True)
 class Fault:
-    # For the ledger.
+    # For `model_calls`.
     outcome: str
     # Raised when there is no further attempt. It never quotes the endpoint, which may echo text.
     error: Exception
@@ -40,10 +40,10 @@ def diagnose(cause: BaseException, model: ChatModel, attempt: int) -> Fault:
         return Fault("cut_off", TooLongError())
     if isinstance(cause, openai.APITimeoutError):
         late = f"did not answer within {model.timeout_seconds:g} s. Raise model.timeout_seconds"
-        return Fault("timeout", _suspect(TransientError(_sentence(model, late))), True, backoff)
+        return Fault("timeout", _suspect(EndpointError(_sentence(model, late))), True, backoff)
     if isinstance(cause, openai.APIConnectionError):
         away = "cannot be reached. Check OPENAI_BASE_URL and that the server is running"
-        return Fault("unreachable", TransientError(_sentence(model, away)), True, backoff)
+        return Fault("unreachable", EndpointError(_sentence(model, away)), True, backoff)
     if isinstance(cause, openai.APIStatusError):
         return _of_status(cause, model, backoff)
     hint = explain(cause) if isinstance(cause, ValidationError) else "it was not the JSON asked for"
@@ -62,7 +62,7 @@ def _of_status(cause: openai.APIStatusError, model: ChatModel, backoff: float) -
         asked = cause.response.headers.get("retry-after", "")
         wait = min(float(asked), _LONGEST_WAIT_SECONDS) if asked.isdecimal() else backoff
         busy = f"keeps answering HTTP {status}. Run again later"
-        error = TransientError(_sentence(model, busy))
+        error = EndpointError(_sentence(model, busy))
         return Fault(outcome, error if status == 429 else _suspect(error), True, wait)
     advice = {
         401: "refused the key. Check OPENAI_API_KEY",

@@ -38,7 +38,7 @@ class Notes(Shape):
     lines: list[Note]
 
 
-class Proposal(Shape):
+class ProposedMemory(Shape):
     lines: list[int]
     text: Text
     kind: Kind
@@ -48,7 +48,7 @@ class Proposal(Shape):
 
 
 class Proposals(Shape):
-    memories: list[Proposal]
+    memories: list[ProposedMemory]
 
 
 class Decision(Shape):

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from memtend.engines.local import personal, shared
-from memtend.engines.local.judging import judge
-from memtend.engines.tab import Tab
-from memtend.rules.candidates import allowance
+from memtend.engines.call_budget import CallBudget
+from memtend.engines.local.judge import judge
+from memtend.engines.local.selection import personal, shared
+from memtend.rules.judging.candidates import allowance
 from memtend.schemas.policy import Policy, Privacy
-from memtend.schemas.summary import Harvest, Summary, Transcript
-from memtend.schemas.verdict import Docket, Judgement
+from memtend.schemas.summary import Candidates, Summary, Transcript
+from memtend.schemas.verdict import JudgeBatch, Judgement
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class LocalEngine:
     # Nothing is paid for, so there is nothing to commit on the way.
     group_size: int = 1_000_000
 
-    def summarize(self, transcripts: Sequence[Transcript], tab: Tab) -> list[Summary]:
+    def summarize(self, transcripts: Sequence[Transcript], budget: CallBudget) -> list[Summary]:
         summarize = shared.summarize if self.privacy is Privacy.SHARED else personal.summarize
         learning = self.policy.learning
         return [
@@ -31,12 +31,14 @@ class LocalEngine:
             for transcript in transcripts
         ]
 
-    def curate(self, summaries: Sequence[Summary], tab: Tab) -> list[Harvest]:
+    def curate(self, summaries: Sequence[Summary], budget: CallBudget) -> list[Candidates]:
         curate = shared.curate if self.privacy is Privacy.SHARED else personal.curate
         return [
-            Harvest(key=summary.key, candidates=tuple(curate(summary.lines)[: summary.allowance]))
+            Candidates(
+                key=summary.key, candidates=tuple(curate(summary.lines)[: summary.allowance])
+            )
             for summary in summaries
         ]
 
-    def judge(self, dockets: Sequence[Docket], tab: Tab) -> list[Judgement]:
-        return judge(dockets, self.policy)
+    def judge(self, batches: Sequence[JudgeBatch], budget: CallBudget) -> list[Judgement]:
+        return judge(batches, self.policy)

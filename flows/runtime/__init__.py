@@ -1,0 +1,1 @@
+"""What every flow needs around its stages: limits, liveness, dispatch, events and artifacts."""

@@ -1,0 +1,1 @@
+"""What people and agents do to a corpus, outside the flows."""

@@ -1,0 +1,144 @@
+"""A person's own changes to single memories."""
+
+from memtend.actions.manual_run import ManualRun
+from memtend.actions.record_intake import record_intake, steps_to_add
+from memtend.errors import InputError, NotFoundError
+from memtend.home import Home
+from memtend.rules import marks
+from memtend.rules.undo import restored
+from memtend.schemas.base import Frozen, UtcTime
+from memtend.schemas.memory import (
+    MAX_MEMORY_CHARS,
+    Kind,
+    Memory,
+    MemoryRecord,
+    Priority,
+    Scope,
+    Source,
+)
+from memtend.schemas.plan import AuditEntry, Change, Operation, Step
+from memtend.store.database import Store, Transaction
+from memtend.store.tables import audit, memories
+
+
+class Edit(Frozen):
+    """The fields to change. Those that are None stay as they are."""
+
+    text: str | None = None
+    kind: Kind | None = None
+    scope: Scope | None = None
+    project: str | None = None
+    tech: tuple[str, ...] | None = None
+    priority: Priority | None = None
+    expires_at: UtcTime | None = None
+
+
+class MemoryHistory(Frozen):
+    """A memory, unless it has been removed, and every change to it."""
+
+    memory: Memory | None
+    history: tuple[AuditEntry, ...]
+
+
+def history_of(home: Home, memory_id: str) -> MemoryHistory:
+    with Store(home).read() as tx:
+        history = audit.of_memory(tx, memory_id)
+        if not history:
+            raise NotFoundError(f"There is no memory {memory_id!r}.")
+        return MemoryHistory(
+            memory=memories.by_id(tx, [memory_id]).get(memory_id), history=tuple(history)
+        )
+
+
+def checked_text(text: str) -> str:
+    text = text.strip()
+    if not 0 < len(text) <= MAX_MEMORY_CHARS:
+        raise InputError(
+            f"A memory has 1 to {MAX_MEMORY_CHARS} characters, and this has {len(text)}."
+        )
+    return text
+
+
+def add(home: Home, corpus: str, record: MemoryRecord, actor: str) -> Memory:
+    record = record.but(text=checked_text(record.text), source=Source.USER)
+    new = record_intake(home, corpus).memory(record)
+    with Store(home).write() as tx:
+        steps = steps_to_add(tx, corpus, [new], "Written by a person.")
+        ManualRun(corpus, "add", actor).apply(tx, steps)
+        twins = memories.with_texts(tx, corpus, [new.text])
+    return next(twin for twin in twins if twin.identity == new.identity)
+
+
+def edit(home: Home, memory_id: str, changes: Edit, actor: str) -> Memory:
+    store = Store(home)
+    with store.read() as tx:
+        corpus = memories.get(tx, memory_id).corpus
+    given = {name: value for name, value in changes if value is not None}
+    if not given:
+        raise InputError("Nothing to change. Give a new text or another field.")
+    if changes.text is not None:
+        given["text"] = record_intake(home, corpus).redactor.text(checked_text(changes.text))
+    if changes.project is not None:
+        given["project"] = home.policy(corpus).learning.project_named(changes.project)
+    with store.write() as tx:
+        before = memories.get(tx, memory_id)
+        after = before.but(**given, renewed_at=tx.now)
+        return _update(tx, before, after, "edit", actor, "Edited by a person.")
+
+
+def protect(home: Home, memory_id: str, actor: str) -> Memory:
+    with Store(home).write() as tx:
+        before = memories.get(tx, memory_id)
+        return _update(tx, before, before.but(pinned=True), "protect", actor, "Pinned.")
+
+
+def unprotect(home: Home, memory_id: str, actor: str) -> Memory:
+    with Store(home).write() as tx:
+        before = memories.get(tx, memory_id)
+        after = before.but(pinned=False)
+        if after.protected:
+            cause = (
+                "a person wrote it. Edit or delete it instead"
+                if after.source is Source.USER
+                else "it is a constraint. Lower it with `memory edit --priority strong`"
+            )
+            raise InputError(f"{memory_id} stays protected because {cause}.")
+        return _update(tx, before, after, "unprotect", actor, "Unpinned.")
+
+
+def deletion(memory: Memory, reason: str) -> Step:
+    """It stays deleted: neither its words nor its messages are learnt from again."""
+    change = Change(operation=Operation.DELETE, before=memory, reason=reason)
+    return Step(changes=(change,), dismisses=(*marks.learning(memory), *marks.rereading(memory)))
+
+
+def delete(home: Home, memory_id: str, actor: str) -> Memory:
+    with Store(home).write() as tx:
+        memory = memories.get(tx, memory_id)
+        ManualRun(memory.corpus, "delete", actor).apply(
+            tx, [deletion(memory, "Deleted by a person.")]
+        )
+    return memory
+
+
+def restore(home: Home, memory_id: str, actor: str) -> Memory:
+    told = history_of(home, memory_id)
+    if told.memory:
+        raise InputError(f"{memory_id} has not been removed.")
+    with Store(home).write() as tx:
+        last = audit.of_memory(tx, memory_id)[-1]
+        if last.before is None:
+            raise InputError(f"{memory_id} was erased or has passed retention: its text is gone.")
+        memory = restored(last.before, tx.now)
+        change = Change(operation=Operation.RESTORE, after=memory, reason="Restored by a person.")
+        ManualRun(memory.corpus, "restore", actor).apply(tx, [Step(changes=(change,))])
+    return memory
+
+
+def _update(
+    tx: Transaction, before: Memory, after: Memory, flow: str, actor: str, reason: str
+) -> Memory:
+    if after != before:
+        change = Change(operation=Operation.UPDATE, before=before, after=after, reason=reason)
+        ManualRun(before.corpus, flow, actor).apply(tx, [Step(changes=(change,))])
+    return after

@@ -1,0 +1,161 @@
+"""Erasure: removing a person, a conversation or a corpus, down to the bytes."""
+
+import re
+import shutil
+from collections import Counter
+from collections.abc import Collection
+
+from memtend.actions.manual_run import ManualRun
+from memtend.errors import InputError, MemtendError
+from memtend.home import Home
+from memtend.pipeline.publish import publish
+from memtend.publish import analysts
+from memtend.schemas.erasure import Erasure, ErasureStatus, Receipt, Target
+from memtend.schemas.memory import Citation, Memory, new_id
+from memtend.schemas.plan import Change, Operation, Step
+from memtend.store.database import Store, Transaction
+from memtend.store.tables import corpora, erasures, memories, tombstones
+
+_CHECKED = (
+    "No row of the store still carries the keyed hash of what was erased.",
+    "The store was copied into a new file, and scratch copies were removed.",
+    "The analysts' copy and the recall indexes were rebuilt, and hold none of the memories.",
+)
+_OUT_OF_REACH = (
+    "The source logs, exports and reports, and whatever agents have already been given.",
+    "Backups of this home, copies of warehouse.duckdb, and the disk's own free blocks.",
+    "Redacted text that a model's provider has kept, if the `llm` engine was used.",
+    "What other people said about this person in conversations of their own.",
+)
+
+
+def preview(home: Home, target: Target, name: str, corpus: str | None) -> dict[str, int]:
+    # A reading transaction is never committed.
+    with Store(home).read() as tx:
+        return _delete_rows(tx, _request(tx, target, name, corpus, "preview")).removed
+
+
+def request(home: Home, target: Target, name: str, corpus: str | None, actor: str) -> str:
+    """Record the request, with a keyed hash in place of the name, and return its id."""
+    with Store(home).write() as tx:
+        erasure = _request(tx, target, name, corpus, actor)
+        home.erasing.touch()
+        erasures.save(tx, erasure)
+        tombstones.add(tx, erasure)
+    return erasure.id
+
+
+def carry_out(home: Home, erasure_id: str) -> Receipt:
+    """Each phase can be repeated, so this also finishes an erasure that crashed."""
+    store = Store(home)
+    with home.lock("erase"):
+        with store.write() as tx:
+            erasure = erasures.get(tx, erasure_id)
+            if erasure.status is ErasureStatus.REQUESTED:
+                erasure = _delete_rows(tx, erasure)
+        if erasure.status is ErasureStatus.DELETED:
+            _replace_files(store, erasure)
+        with store.write(published=False) as tx:
+            erasures.save(tx, erasure.but(status=ErasureStatus.DONE, trace=None))
+        with store.read() as tx:
+            if not erasures.unfinished(tx):
+                home.erasing.unlink(missing_ok=True)
+    return Receipt(
+        request_id=erasure.id,
+        target=erasure.target,
+        requested_at=erasure.requested_at,
+        removed=erasure.removed,
+        checked=_CHECKED,
+        out_of_reach=_OUT_OF_REACH,
+    )
+
+
+def finish_pending(home: Home) -> list[Receipt]:
+    if not home.erasing.exists():
+        return []
+    with Store(home).read() as tx:
+        pending = erasures.unfinished(tx)
+        if not pending:
+            home.erasing.unlink(missing_ok=True)
+    return [carry_out(home, erasure.id) for erasure in pending]
+
+
+def _request(tx: Transaction, target: Target, name: str, corpus: str | None, actor: str) -> Erasure:
+    if not name.strip():
+        raise InputError(f"The {target} to erase is empty.")
+    if corpus is not None:
+        corpora.get(tx, corpus)
+    traces = {Target.SUBJECT: tx.home.subject_hash, Target.CONVERSATION: tx.home.conversation_hash}
+    return Erasure(
+        id=new_id(),
+        target=target,
+        corpus=corpus,
+        trace=traces[target](name) if target in traces else None,
+        actor=actor,
+        requested_at=tx.now,
+    )
+
+
+def _delete_rows(tx: Transaction, erasure: Erasure) -> Erasure:
+    removed, erased = Counter[str](), list[str]()
+    for name in [c.name for c in corpora.every(tx) if erasure.corpus in (None, c.name)]:
+        trace = erasure.trace
+        cited = erasures.memories_citing(tx, name, trace) if trace else memories.of_corpus(tx, name)
+        changes = [_without(memory, erasure) for memory in cited]
+        if changes:
+            ManualRun(name, "erase", erasure.actor).apply(tx, [Step(changes=(c,)) for c in changes])
+        gone = [change.memory.id for change in changes if change.after is None]
+        removed.update(
+            {"memories": len(gone), "sources of other memories": len(changes) - len(gone)}
+        )
+        erased += gone
+        if not trace:
+            removed.update(erasures.purge_corpus(tx, name))
+            continue
+        former = erasures.former_memories_citing(tx, name, trace)
+        removed.update(erasures.purge(tx, name, trace, {*gone, *former}))
+        corpora.touch(tx, name)
+        if tables := erasures.tables_holding(tx, name, trace):
+            raise MemtendError(f"Erasure stopped: it would leave rows in {', '.join(tables)}.")
+    done = erasure.but(
+        status=ErasureStatus.DELETED, removed=dict(+removed), memory_ids=tuple(erased)
+    )
+    erasures.save(tx, done)
+    return done
+
+
+def _without(memory: Memory, erasure: Erasure) -> Change:
+    """What the person's words shaped goes. What they only confirmed loses that source."""
+
+    def is_theirs(citation: Citation) -> bool:
+        return erasure.trace in (citation.conversation_hash, citation.subject_hash)
+
+    goes = not erasure.trace or any(c.worded and is_theirs(c) for c in memory.citations)
+    rest = tuple(citation for citation in memory.citations if not is_theirs(citation))
+    return Change(
+        operation=Operation.ERASE,
+        before=memory,
+        after=None if goes else memory.but(citations=rest),
+        reason=f"Erasure request {erasure.id}.",
+    )
+
+
+def _replace_files(store: Store, erasure: Erasure) -> None:
+    home = store.home
+    store.remove_scratch_copies(in_use_too=True)
+    store.rewrite()
+    if erasure.target is Target.CORPUS and home.folder(str(erasure.corpus)).exists():
+        shutil.rmtree(home.folder(str(erasure.corpus)))
+    publish(home)
+
+    with store.read() as tx:
+        # A later conversation may have taught a pattern again, under the id that it always has.
+        ids = set(erasure.memory_ids) - memories.by_id(tx, erasure.memory_ids).keys()
+    if analysts.shows_any(home, ids) or _indexes_hold_any(home, ids):
+        raise MemtendError("Erased memories are still published. The next command tries again.")
+
+
+def _indexes_hold_any(home: Home, ids: Collection[str]) -> bool:
+    with home.lock("publish"):
+        listings = [path.read_text(encoding="utf-8") for path in home.published.rglob("*.json")]
+    return any(word in ids for listing in listings for word in re.findall(r"\w+", listing))

@@ -1,0 +1,55 @@
+"""Import: loading an existing memory store."""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+
+from memtend.actions.manual_run import ManualRun
+from memtend.actions.record_intake import record_intake, steps_to_add
+from memtend.home import Home
+from memtend.rules import marks
+from memtend.rules.corpus_gates import require_enabled
+from memtend.schemas.memory import Memory, MemoryRecord
+from memtend.schemas.run import Reading, RunSummary
+from memtend.store.database import Store, Transaction
+from memtend.store.tables import corpora
+from memtend.store.tables.reviews import Dismissed
+from memtend.store.tables.tombstones import Tombstones
+
+_RECORDS_A_PLAN = 10_000
+
+
+def import_records(
+    home: Home, name: str, records: Sequence[MemoryRecord], actor: str
+) -> RunSummary:
+    store, run = Store(home), ManualRun(name, "import", actor)
+    intake = record_intake(home, name)
+    taken = kept_out = 0
+    for start in range(0, max(1, len(records)), _RECORDS_A_PLAN):
+        batch = records[start : start + _RECORDS_A_PLAN]
+        dated = [(intake.memory(record), record.created_at) for record in batch]
+        with store.write() as tx:
+            require_enabled(corpora.get(tx, name))
+            allowed = list(_not_erased_or_deleted(tx, name, dated))
+            taken += len(run.apply(tx, steps_to_add(tx, name, allowed, "Imported.")).plan.changes)
+        kept_out += len(batch) - len(allowed)
+    reading = Reading(
+        read=len(records), unchanged=len(records) - taken - kept_out, kept_out=kept_out
+    )
+    with store.read() as tx:
+        return run.summary(tx).but(reading=reading)
+
+
+def _not_erased_or_deleted(
+    tx: Transaction, name: str, dated: Sequence[tuple[Memory, datetime | None]]
+) -> Iterator[Memory]:
+    tombstones, dismissed = Tombstones(tx, name), Dismissed(tx, name)
+    for memory, said_at in dated:
+        erased = [
+            citation
+            for citation in memory.citations
+            if tombstones.cover(citation.subject_hash, said_at)
+            or tombstones.cover(citation.conversation_hash, said_at)
+        ]
+        deleted = any(mark in dismissed for mark in marks.learning(memory))
+        if not deleted and not any(citation.worded for citation in erased):
+            yield memory.but(citations=tuple(c for c in memory.citations if c not in erased))

@@ -1,0 +1,35 @@
+"""Creating, enabling and disabling a corpus."""
+
+from memtend.errors import InputError
+from memtend.home import Home, checked_name
+from memtend.schemas.corpus import Corpus, EngineChoice
+from memtend.schemas.policy import Privacy
+from memtend.store.database import Store
+from memtend.store.tables import corpora
+
+
+def ensure(store: Store, name: str, privacy: Privacy | None) -> tuple[Corpus, bool]:
+    """The corpus, and whether this call created it."""
+    engine = EngineChoice.of(store.home.policy(checked_name(name)))
+    with store.write(published=False) as tx:
+        if existing := corpora.find(tx, name):
+            if privacy not in (None, existing.privacy):
+                raise InputError(
+                    f"{name} is a {existing.privacy} corpus, and that is fixed. Leave out "
+                    "--privacy, or choose another name."
+                )
+            return existing, False
+        corpus = Corpus(
+            name=name, privacy=privacy or Privacy.SHARED, engine=engine, created_at=tx.now
+        )
+        corpora.save(tx, corpus)
+    return corpus, True
+
+
+def switch(home: Home, name: str, *, enabled: bool, engine: EngineChoice | None = None) -> Corpus:
+    """Turn a corpus on or off. Giving an engine confirms it as the one that reads its text."""
+    with Store(home).write() as tx:
+        corpus = corpora.get(tx, name)
+        corpus = corpus.but(enabled=enabled, engine=engine or corpus.engine)
+        corpora.save(tx, corpus)
+    return corpus

@@ -1,0 +1,87 @@
+"""The way in for memories that are written or imported, and not learnt."""
+
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+
+from memtend.home import Home
+from memtend.pipeline.extract.intake import redacted_label
+from memtend.privacy.redactor import Redactor, redactor_for
+from memtend.rules.merging import absorb
+from memtend.schemas.corpus import Corpus
+from memtend.schemas.memory import Citation, Memory, MemoryRecord, Source, Status
+from memtend.schemas.plan import Change, Operation, Step
+from memtend.schemas.policy import Policy, Privacy
+from memtend.schemas.review import ReviewKind, ReviewQuestion
+from memtend.store.database import Store, Transaction
+from memtend.store.tables import corpora, memories
+
+
+class RecordIntake:
+    """The way in for text that does not come from a conversation."""
+
+    def __init__(self, home: Home, corpus: Corpus) -> None:
+        self._home, self._corpus = home, corpus
+        self._policy: Policy = home.policy(corpus.name)
+        self.redactor: Redactor = redactor_for(home, corpus, self._policy)
+
+    def memory(self, record: MemoryRecord) -> Memory:
+        now, subject_hash = datetime.now(UTC), self._home.subject_hash(record.subject)
+        # Erasure goes by citations, so whatever has a subject cites it.
+        citations = tuple(
+            citation.but(subject_hash=subject_hash or citation.subject_hash)
+            for citation in record.citations
+        )
+        needs_origin = subject_hash or record.source is Source.PIPELINE
+        if needs_origin and not any(citation.worded for citation in citations):
+            citations += (Citation(subject_hash=subject_hash),)
+        project = self._policy.learning.project_named(record.project)
+        shared = self._corpus.privacy is Privacy.SHARED
+        return Memory(
+            **dict(record)
+            | {
+                "corpus": self._corpus.name,
+                "text": self._redacted_text(record),
+                "tech": tuple(redacted_label(tag, self.redactor) for tag in record.tech),
+                "subject": None if shared else record.subject or None,
+                "project": project and redacted_label(project, self.redactor),
+                "created_at": record.created_at or now,
+                "renewed_at": now,
+                "citations": citations,
+            }
+        )
+
+    def _redacted_text(self, record: MemoryRecord) -> str:
+        text = record.text.strip()
+        if record.subject and record.subject.casefold() in text.casefold():
+            [text] = self.redactor.said_by(record.subject, text)
+        return self.redactor.text(text)
+
+
+def record_intake(home: Home, corpus: str) -> RecordIntake:
+    with Store(home).read() as tx:
+        return RecordIntake(home, corpora.get(tx, corpus))
+
+
+def steps_to_add(tx: Transaction, name: str, new: Sequence[Memory], reason: str) -> Iterator[Step]:
+    """A text that is already there, to the letter, strengthens that memory instead."""
+
+    stored = {m.identity: m for m in memories.with_texts(tx, name, {m.text for m in new})}
+    combined = dict(stored)
+    for memory in new:
+        twin = combined.get(memory.identity)
+        # Loading the same file again must not renew everything in it.
+        again = twin and absorb(twin, [memory]).but(renewed_at=twin.renewed_at)
+        combined[memory.identity] = again or memory
+
+    for key, after in combined.items():
+        before = stored.get(key)
+        if after == before:
+            continue
+        operation = Operation.UPDATE if before else Operation.CREATE
+        change = Change(operation=operation, before=before, after=after, reason=reason)
+        question = ReviewQuestion(
+            kind=ReviewKind.SUGGESTION, memory_ids=(after.id,), texts=(after.text,), reason=reason
+        )
+        yield Step(
+            changes=(change,), question=question if after.status is Status.PROPOSED else None
+        )

@@ -1,0 +1,50 @@
+"""Showing, applying and rejecting the plans that a dry run saved or the loss guard held."""
+
+from memtend.errors import InputError
+from memtend.home import Home
+from memtend.rules import marks
+from memtend.rules.corpus_gates import require_enabled
+from memtend.schemas.plan import Change
+from memtend.schemas.review import ReviewStatus
+from memtend.schemas.run import RunStatus, RunSummary
+from memtend.store.apply import apply
+from memtend.store.database import Store, Transaction
+from memtend.store.tables import audit, corpora, plans, reviews, runs
+
+
+def changes_of(home: Home, run_id: str, limit: int | None = None) -> list[Change]:
+    """What a run changed, as far as the audit log still tells, then what its plans would change."""
+    with Store(home).read() as tx:
+        applied = [entry.change for entry in audit.of_run(tx, run_id, limit) if entry.change]
+        return applied + [change for plan in plans.waiting(tx, run_id) for change in plan.changes]
+
+
+def apply_saved(tx: Transaction, run_id: str, actor: str) -> RunSummary:
+    """Exactly what was planned, apart from steps on memories that have changed since."""
+    run = runs.get(tx, run_id)
+    require_enabled(corpora.get(tx, run.corpus))
+    if plans.were_discarded(tx, run_id):
+        raise InputError(
+            f"The plan of run {run_id} was rejected, replaced, erased or has passed retention. "
+            "Make a new one."
+        )
+    guard = tx.home.policy(run.corpus).loss_guard
+    stale = 0
+    for plan in plans.waiting(tx, run_id):
+        outcome = apply(tx, plan.but(actor=f"{plan.actor} via {actor}"), guard, approved=True)
+        stale += sum(bool(step.refusal) for step in outcome.plan.steps)
+    if run.status in (RunStatus.PLANNED, RunStatus.HELD):
+        plans.close_review(tx, run_id, ReviewStatus.APPROVED)
+        runs.finish(tx, run_id, RunStatus.COMPLETED)
+    finding = f"{stale} of its steps were refused: their memories have changed since."
+    return runs.summarise(tx, run_id).but(findings=(finding,) if stale else ())
+
+
+def reject_held(tx: Transaction, run_id: str) -> RunSummary:
+    """Its losses are not proposed again. The next pass brings the rest of it back."""
+    for plan in plans.waiting(tx, run_id):
+        steps = (step for step in plan.steps if any(change.before for change in step.changes))
+        reviews.dismiss(tx, plan, (m for step in steps for m in marks.of_changes(step.changes)))
+    plans.discard(tx, run_id, ReviewStatus.REJECTED)
+    runs.finish(tx, run_id, RunStatus.REJECTED)
+    return runs.summarise(tx, run_id)

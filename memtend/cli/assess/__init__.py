@@ -1,0 +1,1 @@
+"""The `assess` commands, their inputs and their output."""

@@ -1,0 +1,47 @@
+"""`recall`: what an agent would be given."""
+
+from datetime import UTC, datetime
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from memtend.cli import options
+from memtend.cli.opening import open_home
+from memtend.cli.output import out, plain, print_json, warn
+from memtend.schemas.memory import Kind
+
+app = typer.Typer()
+
+
+@app.command()
+def recall(
+    query: Annotated[str, typer.Argument(help="The question. An empty one finds the newest.")],
+    corpus: options.CorpusOption,
+    subject: options.SubjectOption = None,
+    budget: Annotated[int, Option(min=0, help="The most tokens to return.")] = 2000,
+    project: Annotated[str | None, Option(help="Leave out other projects' memories.")] = None,
+    tech: Annotated[str | None, Option(help="Only memories with this tech tag.")] = None,
+    kind: Annotated[Kind | None, Option(help="Only memories of this kind.")] = None,
+    home: options.HomeOption = options.DEFAULT_HOME,
+    as_json: options.JsonOption = False,
+) -> None:
+    """Show what an agent would be given for a question. Looking does not count as use."""
+    from memtend.recall.index_cache import IndexCache
+
+    indexes = IndexCache(open_home(home))
+    found = indexes.latest(corpus).index.recall(
+        query,
+        subject=subject,
+        budget=budget,
+        now=datetime.now(UTC),
+        project=indexes.project_named(corpus, project),
+        tech=tech or None,
+        kind=kind,
+    )
+    if as_json:
+        print_json(found)
+    elif found.text:
+        out.print(plain(found.text), soft_wrap=True)
+    else:
+        warn("No memory is in scope, or none fits the budget. A person's own need --subject.")

@@ -1,0 +1,153 @@
+"""`review`: the queue of questions for a person."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from rich.text import Text
+from typer import Option
+
+from memtend.cli import options
+from memtend.cli.opening import changing, open_home
+from memtend.cli.output import counted, out, plain, print_json, warn
+from memtend.cli.summaries import print_changes, print_summary
+from memtend.errors import Exit, InputError
+from memtend.schemas.review import ReviewKind
+
+if TYPE_CHECKING:
+    from memtend.actions.review import ReviewAnswer, ReviewItem, Settlement
+    from memtend.home import Home
+
+app = typer.Typer(help="Settle conflicts, promotions, suggestions and held plans.")
+
+IdsArgument = Annotated[list[str] | None, typer.Argument(metavar="[REVIEW_ID]...")]
+KindOption = Annotated[ReviewKind | None, Option(help="Only reviews of this kind.")]
+AllOption = Annotated[
+    bool, Option("--all", help="Every open review that the other options select.")
+]
+
+
+@app.command("list")
+def list_(
+    corpus: options.AnyCorpusOption = None,
+    kind: KindOption = None,
+    home: options.HomeOption = options.DEFAULT_HOME,
+    as_json: options.JsonOption = False,
+) -> None:
+    """List the open reviews, those about the most-used memories first."""
+    from memtend.actions.review import queue
+
+    items = queue(open_home(home), corpus, kind)
+    if as_json:
+        print_json(
+            [{**dict(i.review), "memories": i.memories, "changes": i.changes} for i in items]
+        )
+        return
+    reason = None
+    for item in items:
+        print_item(item, with_reason=item.review.reason != reason)
+        reason = item.review.reason
+        out.print()
+    out.print(f"{counted(len(items), 'open review')}.")
+    if items:
+        out.print("A conflict: memtend review resolve ID --keep MEMORY_ID|newer|both", style="dim")
+        out.print("The others: memtend review approve|reject ID...", style="dim")
+
+
+def _add_answer(name: str, description: str) -> None:
+    @app.command(name, help=description)
+    def answer(
+        review_ids: IdsArgument = None,
+        every: AllOption = False,
+        corpus: options.AnyCorpusOption = None,
+        kind: KindOption = None,
+        home: options.HomeOption = options.DEFAULT_HOME,
+        as_json: options.JsonOption = False,
+    ) -> None:
+        from memtend.actions import review
+
+        _settle(
+            home, _chosen(home, review_ids, every, corpus, kind), getattr(review, name), as_json
+        )
+
+
+_add_answer(
+    "approve", "Accept promotions, suggestions, rewordings, entries to the core or held plans."
+)
+_add_answer("reject", "Turn proposals down. They are not made again.")
+
+
+@app.command()
+def resolve(
+    review_ids: IdsArgument = None,
+    keep: Annotated[str | None, Option(help="A memory's id, newer, older or both.")] = None,
+    text: Annotated[str | None, Option(help="One new wording in place of both.")] = None,
+    every: AllOption = False,
+    corpus: options.AnyCorpusOption = None,
+    home: options.HomeOption = options.DEFAULT_HOME,
+    as_json: options.JsonOption = False,
+) -> None:
+    """Settle conflicts: keep one side, both, or a new wording."""
+    from memtend.actions import review
+    from memtend.actions.manual_run import local_user
+
+    chosen = _chosen(home, review_ids, every, corpus, ReviewKind.CONFLICT)
+    if keep is not None and text is None:
+        _settle(home, chosen, lambda tx, i, session: review.keep(tx, i, keep, session), as_json)
+    elif text is not None and keep is None and len(chosen) == 1:
+        with changing(home) as place:
+            summary = review.reword(place, chosen[0], text, local_user())
+        _report(place, review.Settlement(settled=1, runs=(summary,)), as_json)
+    else:
+        raise InputError("Give --keep, or else --text for one conflict.")
+
+
+def print_item(item: "ReviewItem", *, with_reason: bool) -> None:
+    review = item.review
+    out.print(Text.assemble((f"{review.id} ", "bold"), f"{review.kind} in {review.corpus}"))
+    if review.reason and with_reason:
+        out.print(plain(f"  {review.reason}", "dim"), soft_wrap=True)
+    for memory in item.memories:
+        label = plain(f"  {memory.id} {memory.created_at:%Y-%m-%d} ", "dim")
+        out.print(label + plain(memory.text), soft_wrap=True)
+    if review.proposal:
+        out.print(plain(f"  proposed: {review.proposal}"), soft_wrap=True)
+    print_changes(item.changes)
+
+
+def _chosen(
+    root: Path, ids: list[str] | None, every: bool, corpus: str | None, kind: ReviewKind | None
+) -> list[str]:
+    from memtend.actions.ids import reviews_named
+    from memtend.actions.review import queue
+
+    if bool(ids) == every:
+        raise InputError("Name the reviews, or select them with --all.")
+    if every and kind is None:
+        raise InputError("With --all, say which --kind, so that nothing is settled unseen.")
+    if ids:
+        return reviews_named(open_home(root), ids)
+    return [item.review.id for item in queue(open_home(root), corpus, kind)]
+
+
+def _settle(root: Path, ids: list[str], answer: "ReviewAnswer", as_json: bool) -> None:
+    from memtend.actions.manual_run import local_user
+    from memtend.actions.review import settle_each
+
+    with changing(root) as home:
+        settlement = settle_each(home, ids, answer, local_user())
+    _report(home, settlement, as_json)
+
+
+def _report(home: "Home", settlement: "Settlement", as_json: bool) -> None:
+    if as_json:
+        print_json(settlement)
+    else:
+        for run in settlement.runs:
+            print_summary(home, run)
+        out.print(f"Settled {counted(settlement.settled, 'review')}.")
+    findings = [*settlement.passed_over, *(f for run in settlement.runs for f in run.findings)]
+    for finding in findings:
+        warn(finding)
+    if findings:
+        raise typer.Exit(Exit.FINDING)

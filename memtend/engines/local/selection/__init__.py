@@ -1,0 +1,1 @@
+"""Choosing the sentences of a conversation that are worth remembering."""

@@ -1,0 +1,49 @@
+"""Claim: taking the next batch of what is due, oldest first."""
+
+from datetime import timedelta
+
+from memtend.pipeline.apply import blocked_by_held_plan
+from memtend.pipeline.runs.run import Run
+from memtend.rules.corpus_gates import require_enabled
+from memtend.schemas.counts import Claimed
+from memtend.schemas.run import Pass, RunStatus
+from memtend.store.tables import batches, claims, conversations, corpora, memories
+
+# Large, so that the loss guard weighs an ordinary pass whole, but bounded, so a plan fits memory.
+_MEMORIES_A_PLAN = 5000
+
+
+def claim(run: Run, limit: int | None) -> Claimed | None:
+    """Conversations, up to `limit` in the whole run. Suggestions alone make an empty batch."""
+    name = run.corpus.name
+    with run.store.write(published=False) as tx:
+        require_enabled(corpora.get(tx, name))
+        earlier, done = batches.claimed_so_far(tx, run.id)
+        due = claims.count_due(tx, name)
+        left = min(due, limit - done) if limit else due
+        if not left and (earlier or not memories.suggested(tx, name)):
+            return None
+        claimed = claims.claim(tx, name, min(left, run.policy.intake.batch_size))
+        transcripts = {each.key: each for each in conversations.transcripts(tx, claimed)}
+        batch = batches.begin(tx, run.id, name, conversations=claimed, transcripts=transcripts)
+    return Claimed(**dict(batch.id), conversations=len(claimed), done=done, total=done + left)
+
+
+def claim_stored(run: Run, revisit: bool) -> Claimed | None:
+    """New and changed memories. The longest unreviewed ride along, and go alone on `revisit`."""
+    if run.report.status is RunStatus.HELD or blocked_by_held_plan(run, [Pass.CONSOLIDATE]):
+        return None
+    rule, name = run.policy.consolidation, run.corpus.name
+    with run.store.write(published=False) as tx:
+        require_enabled(corpora.get(tx, name))
+        tried = batches.memories_judged(tx, run.id)
+        waiting = [i for i in memories.unjudged(tx, name) if i not in tried]
+        due = waiting[:_MEMORIES_A_PLAN]
+        if (due or revisit) and not tried:
+            long_ago = tx.now - timedelta(days=rule.revisit_days)
+            due += memories.judged_before(tx, name, long_ago, rule.batch_size)
+        if not due:
+            return None
+        batch = batches.begin(tx, run.id, name, memory_ids=due)
+    done = len(tried)
+    return Claimed(**dict(batch.id), memories=len(due), done=done, total=done + len(waiting))

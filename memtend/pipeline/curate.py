@@ -1,0 +1,34 @@
+"""Curate: from summaries to candidate memories. The engine is handed the summaries alone."""
+
+from memtend.pipeline.runs.drafting import draft, versions
+from memtend.pipeline.runs.run import Run
+from memtend.rules.judging.candidates import without_flawed
+from memtend.schemas.batch import BatchId
+from memtend.schemas.counts import Curated
+from memtend.schemas.summary import Candidates, Summary, Transcript
+from memtend.store.tables import batches, drafts
+
+
+def curate(run: Run, batch_id: BatchId) -> Curated:
+    with run.store.read() as tx:
+        batch = batches.get(tx, batch_id)
+        wanted = versions(run, batch)
+        summaries = drafts.load(tx, Summary, wanted).values()
+        earlier = drafts.load(tx, Candidates, wanted)
+
+    def sound(found: Candidates, transcript: Transcript) -> Candidates:
+        def is_private(text: str) -> bool:
+            return run.redactor.text(text, transcript.removed) != text
+
+        return without_flawed(found, transcript.conversation, run.policy.learning, is_private)
+
+    due = [s for s in summaries if isinstance(s, Summary) and s.key not in earlier]
+    results = [*earlier.values(), *draft(run, batch, Candidates, run.engine.curate, due, sound)]
+    found = [result for result in results if isinstance(result, Candidates)]
+    return Curated(
+        **dict(batch.id),
+        candidates=sum(len(each.candidates) for each in found),
+        refused=sum(len(each.refusals) for each in found),
+        failed=len(results) - len(found),
+        resumed=len(earlier),
+    )

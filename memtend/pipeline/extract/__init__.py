@@ -1,0 +1,1 @@
+"""Extract: reading conversations, redacting them and storing what is new."""

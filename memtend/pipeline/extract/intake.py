@@ -1,0 +1,190 @@
+"""Taking conversations in. Raw text stops here: only what is redacted is stored."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from memtend.privacy.redactor import Redacted, Redactor, redactor_for
+from memtend.recall.block import strip_blocks
+from memtend.rules import tracking
+from memtend.rules.corpus_gates import require_enabled
+from memtend.schemas.conversation import Conversation
+from memtend.schemas.corpus import Corpus
+from memtend.schemas.intake import ConversationStatus, Redo, TrackedConversation
+from memtend.schemas.policy import Policy, Privacy
+from memtend.schemas.run import Reading
+from memtend.schemas.summary import Transcript
+from memtend.store.database import Store, Transaction
+from memtend.store.tables import conversations, corpora
+from memtend.store.tables.tombstones import Tombstones
+
+# Bounds both the text in memory and the time for which the store is locked.
+_GROUP_CHARS = 8_000_000
+_GROUP_CONVERSATIONS = 2000
+_PLAIN_LABEL = re.compile(r"[\w .+#-]{0,30}")
+
+
+def redacted_label(label: str, redactor: Redactor) -> str:
+    """A plain project name or tag stays: many are also first names, and they must stay distinct."""
+    return label if _PLAIN_LABEL.fullmatch(label) else redactor.text(label)
+
+
+def as_a_model_sees(conversation: Conversation, redactor: Redactor) -> Redacted:
+    """Recalled memory that comes back in a transcript is removed, or it would confirm itself."""
+    messages = tuple(
+        message if text == message.content else message.but(content=text)
+        for message in conversation.messages
+        for text in [strip_blocks(message.content)]
+    )
+    project = conversation.project and redacted_label(conversation.project, redactor)
+    return redactor.conversation(conversation.but(messages=messages, project=project))
+
+
+@dataclass
+class _Arrival:
+    conversation: Conversation
+    chain: tuple[int, ...]
+    redacted: Redacted | None = None
+
+
+class ConversationIntake:
+    """`live` is for an agent's hand-over, where a conversation without times is from just now."""
+
+    def __init__(
+        self,
+        store: Store,
+        corpus: Corpus,
+        policy: Policy,
+        *,
+        run_id: str | None = None,
+        redo: Redo | None = None,
+        live: bool = False,
+    ) -> None:
+        self._store, self._home, self._corpus, self._policy = store, store.home, corpus, policy
+        self._run_id, self._redo, self._live = run_id, redo, live
+        self._redactor = redactor_for(store.home, corpus, policy)
+
+    def take(self, incoming: Iterable[Conversation]) -> Reading:
+        read = taken = kept_out = 0
+        for group in _groups(incoming):
+            arrivals = [_Arrival(c, tracking.chain_of(c, self._home.key)) for c in group]
+            # Sorted out twice, so that redaction, the slow part, needs no lock.
+            with self._store.read() as tx:
+                news, refused = self._sort_out(tx, arrivals)
+            for arrival, tracked in news:
+                self._transcript(arrival, tracked)
+            if news:
+                with self._store.write() as tx:
+                    news, refused = self._sort_out(tx, arrivals)
+                    self._save(tx, news)
+            read, taken, kept_out = read + len(group), taken + len(news), kept_out + refused
+        return Reading(read=read, unchanged=read - taken - kept_out, kept_out=kept_out)
+
+    def _sort_out(
+        self, tx: Transaction, arrivals: Sequence[_Arrival]
+    ) -> tuple[list[tuple[_Arrival, TrackedConversation]], int]:
+        """What is new or has grown, and the number that a tombstone keeps out."""
+        name = self._corpus.name
+        require_enabled(corpora.get(tx, name))
+        known = tracking.KnownConversations(
+            conversations.related(tx, name, [a.chain for a in arrivals])
+        )
+        tombstones = Tombstones(tx, name)
+        news, kept_out = {}, 0
+        for arrival in arrivals:
+            whole = known.containing(arrival.chain)
+            earlier = whole or known.continued_by(arrival.chain)
+            if self._is_erased(arrival.conversation, earlier, tombstones, tx.now):
+                kept_out += 1
+                continue
+            tracked = self._tracked(arrival, earlier, tx.now)
+            if not whole or self._deserves_another_look(whole, tracked):
+                known.add(tracked)
+                news[tracked.key] = (arrival, tracked)
+        return list(news.values()), kept_out
+
+    def _is_erased(
+        self,
+        said: Conversation,
+        earlier: TrackedConversation | None,
+        tombstones: Tombstones,
+        now: datetime,
+    ) -> bool:
+        began = next(iter(said.times), now if self._live else None)
+        traces = (
+            self._home.subject_hash(said.subject),
+            said.id and self._home.conversation_hash(said.id),
+        )
+        was_erased = earlier is not None and earlier.status is ConversationStatus.ERASED
+        return was_erased or any(tombstones.cover(trace, began) for trace in traces)
+
+    def _deserves_another_look(
+        self, stored: TrackedConversation, read: TrackedConversation
+    ) -> bool:
+        if len(read.chain) < len(stored.chain):
+            return False
+        if stored.status is ConversationStatus.SKIPPED:
+            return read.status is not ConversationStatus.SKIPPED
+        failed = stored.status is ConversationStatus.FAILED
+        return self._redo is Redo.ALL or (self._redo is Redo.FAILED and failed)
+
+    def _tracked(
+        self, arrival: _Arrival, earlier: TrackedConversation | None, now: datetime
+    ) -> TrackedConversation:
+        said, chain, home = arrival.conversation, arrival.chain, self._home
+        due_at = tracking.due_at(said, self._policy.intake, now)
+        status, reason = tracking.status_of(said, self._policy.intake, idle=due_at <= now)
+        given_id = said.id or home.keyed("id", str(chain[-1]))
+        suffix = home.keyed("key", f"{self._corpus.name} {chain[-1]}")[:12]
+        resumes = earlier and self._redo is not Redo.ALL
+        return TrackedConversation(
+            key=earlier.key if earlier else f"{home.conversation_hash(given_id)}-{suffix}",
+            corpus=self._corpus.name,
+            id=earlier.id if earlier else given_id,
+            subject_hash=home.subject_hash(said.subject),
+            chain=chain,
+            tip=tracking.tip_of(said, chain, idle=due_at <= now),
+            watermark=min(earlier.watermark, len(chain) - 1) if earlier and resumes else 0,
+            status=status,
+            reason=reason,
+            last_message_at=max(said.times, default=None),
+            due_at=due_at,
+        )
+
+    def _transcript(self, arrival: _Arrival, tracked: TrackedConversation) -> Transcript | None:
+        if tracked.status is not ConversationStatus.WAITING:
+            return None
+        # The whole is redacted, since a name from the opening must go from the new messages too.
+        arrival.redacted = arrival.redacted or as_a_model_sees(arrival.conversation, self._redactor)
+        said = arrival.redacted.conversation
+        return Transcript(
+            key=tracked.key,
+            subject_hash=tracked.subject_hash,
+            removed=arrival.redacted.removed,
+            conversation=Conversation(
+                id=tracked.id,
+                subject=said.subject if self._corpus.privacy is Privacy.PERSONAL else None,
+                project=self._policy.learning.project_named(said.project),
+                messages=said.messages[tracked.watermark :],
+            ),
+        )
+
+    def _save(self, tx: Transaction, news: Sequence[tuple[_Arrival, TrackedConversation]]) -> None:
+        conversations.save(tx, [tracked for _, tracked in news], self._run_id)
+        transcripts = [transcript for new in news if (transcript := self._transcript(*new))]
+        conversations.save_transcripts(tx, self._corpus.name, transcripts)
+
+
+def _groups(incoming: Iterable[Conversation]) -> Iterator[list[Conversation]]:
+    group: list[Conversation] = []
+    chars = 0
+    for conversation in incoming:
+        if conversation.messages:
+            group.append(conversation)
+            chars += sum(len(message.content) for message in conversation.messages)
+        if chars >= _GROUP_CHARS or len(group) >= _GROUP_CONVERSATIONS:
+            yield group
+            group, chars = [], 0
+    if group:
+        yield group

@@ -1,0 +1,1 @@
+"""Judge: memories meet their nearest neighbours, and the verdicts become a plan."""

@@ -1,0 +1,1 @@
+"""What the stages of one run share: its corpus, its report, its engine and its workers."""

@@ -1,0 +1,129 @@
+"""Beginning a run, stopping it early, and recording how it ended."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from datetime import UTC, datetime
+
+from memtend.errors import MemtendError, OvertakenError, SpendCapError, without_text
+from memtend.home import Home
+from memtend.pipeline.runs.report import RunReport
+from memtend.pipeline.runs.run import Resources, Run, under_way
+from memtend.rules.corpus_gates import require_enabled, require_recorded_engine
+from memtend.rules.policy_checks import require_sound
+from memtend.schemas.memory import new_id
+from memtend.schemas.plan import PIPELINE
+from memtend.schemas.policy import Policy
+from memtend.schemas.run import Pass, RunRecord, RunStatus, RunSummary
+from memtend.store.database import Store
+from memtend.store.tables import batches, claims, corpora, runs
+
+
+@contextmanager
+def running(
+    home: Home,
+    name: str,
+    flow: Pass,
+    *,
+    approved: bool,
+    dry: bool,
+    prefect_run_id: str | None,
+    resources: Callable[[Policy, ExitStack], Resources],
+) -> Iterator[Run]:
+    """Hold the corpus for one pass. Afterwards its report has the summary."""
+    store, policy = Store(home), home.policy(name)
+    with store.read() as tx:
+        corpus = corpora.get(tx, name)
+    require_enabled(corpus)
+    require_sound(policy)
+    if flow is not Pass.FORGET:
+        require_recorded_engine(corpus, policy)
+
+    record, report = _record(name, policy, flow, prefect_run_id), RunReport()
+    with home.lock(f"corpus-{name}"), ExitStack() as stack:
+        store.remove_scratch_copies()
+        with store.write() as tx:
+            require_enabled(corpora.get(tx, name))
+            runs.mark_crashed(tx, name)
+            claims.recover(tx, name, policy.intake.max_crashes)
+            runs.start(tx, record)
+        try:
+            working = stack.enter_context(store.scratch_copy()) if dry else store
+            lent = Resources() if flow is Pass.FORGET else resources(policy, stack)
+            run = Run(record.id, corpus, policy, approved, working, store, lent, report)
+            with under_way(run):
+                yield run
+        except (Exception, KeyboardInterrupt) as error:
+            report.note(without_text(error))
+            # The error that stopped the run is the one to report.
+            with suppress(MemtendError):
+                report.close(_fail(store, record, error))
+            raise
+        report.close(_finish(run))
+
+
+@contextmanager
+def unless_overtaken(run: Run) -> Iterator[None]:
+    """Drop a batch that an erasure overtook. What is left of it comes round again."""
+    try:
+        yield
+    except OvertakenError:
+        if run.is_dry:
+            raise
+        _release_claims(run)
+
+
+@contextmanager
+def until_spend_cap(run: Run) -> Iterator[None]:
+    try:
+        yield
+    except SpendCapError as cap:
+        _release_claims(run)
+        run.report.end_as(RunStatus.STOPPED, str(cap))
+
+
+def _release_claims(run: Run) -> None:
+    with run.store.write(published=False) as tx:
+        claims.release(tx, run.corpus.name)
+
+
+def _record(corpus: str, policy: Policy, flow: Pass, prefect_run_id: str | None) -> RunRecord:
+    # The allow-list and the sources can name people, and the URL can hold a password.
+    private = {"redaction": True, "sources": True, "model": {"base_url": True}}
+    return RunRecord(
+        id=new_id(),
+        corpus=corpus,
+        flow=flow,
+        actor=PIPELINE,
+        status=RunStatus.RUNNING,
+        started_at=datetime.now(UTC),
+        policy=policy.model_dump_json(exclude=private),  # type: ignore[arg-type]
+        prefect_run_id=prefect_run_id,
+    )
+
+
+def _fail(store: Store, record: RunRecord, error: BaseException) -> RunSummary:
+    """If a conversation may be to blame, the claims stay, so the batch is halved next time."""
+    foreseen = isinstance(error, MemtendError) and not error.may_be_the_batch
+    with store.write() as tx:
+        if foreseen or isinstance(error, KeyboardInterrupt):
+            claims.release(tx, record.corpus)
+        batches.clear(tx, record.corpus)
+        runs.finish(tx, record.id, RunStatus.FAILED, without_text(error))
+        return runs.summarise(tx, record.id)
+
+
+def _finish(run: Run) -> RunSummary:
+    status = RunStatus.PLANNED if run.is_dry else run.report.status
+    with run.real_store.write() as tx:
+        batches.clear(tx, run.corpus.name)
+        runs.finish(tx, run.id, status)
+        summary = runs.summarise(tx, run.id)
+    if run.is_dry:
+        with run.store.read() as tx:
+            summary = runs.summarise(tx, run.id).but(status=status, spent=summary.spent)
+    if failed := summary.conversations.get("failed"):
+        run.report.note(
+            f"{failed} of the conversations failed. The `conversations` view says why, and "
+            "--redo failed tries them again."
+        )
+    return summary

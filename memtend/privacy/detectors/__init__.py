@@ -1,0 +1,1 @@
+"""Finding private values, a module for each sort."""

@@ -1,0 +1,1 @@
+"""What `memtend assess` measures."""

@@ -1,0 +1,1 @@
+"""What comes before and after an engine's verdicts."""

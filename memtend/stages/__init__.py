@@ -1,1 +1,0 @@
-"""What each stage of the pipeline does, free of Prefect."""

@@ -1,0 +1,1 @@
+"""The write database. All SQL is here or in `publish`."""

@@ -1,0 +1,104 @@
+"""The one write path: every change to a memory is a plan that goes through `apply`."""
+
+from memtend.rules import marks
+from memtend.rules.staleness import without_stale_steps
+from memtend.schemas.memory import Memory
+from memtend.schemas.plan import Operation, Outcome, Plan, PlanStatus, Step
+from memtend.schemas.policy import LossGuard
+from memtend.schemas.review import ReviewKind, ReviewQuestion
+from memtend.store.database import Transaction
+from memtend.store.tables import audit, conversations, corpora, losses, memories, plans, reviews
+
+
+def apply(tx: Transaction, plan: Plan, guard: LossGuard, *, approved: bool = False) -> Outcome:
+    """Apply the steps that still hold, with their audit rows. Applying a plan again does nothing.
+
+    `approved` means that a person has asked for exactly this, so the loss guard does not hold it.
+    """
+    if plans.is_applied(tx, plan):
+        return Outcome(plan=plan.but(steps=(), rulings=()))
+    plan, current = mark_stale(tx, plan)
+
+    lost, objection = losses.weigh(tx, plan, guard)
+    if objection and not approved:
+        return _hold(tx, plan, objection)
+    if objection and plan.is_automatic:
+        losses.mark_reviewed(tx, plan.corpus)
+    elif not approved:
+        losses.record(tx, plan, lost)
+
+    _write(tx, plan, current)
+    conversations.advance(tx, plan)
+    _record_verdicts(tx, plan)
+    plans.save(tx, plan, PlanStatus.APPLIED)
+    return Outcome(plan=plan)
+
+
+def mark_stale(tx: Transaction, plan: Plan) -> tuple[Plan, dict[str, Memory]]:
+    """Mark the steps that the store has moved on from. Also returns the memories concerned."""
+    asked_about = (i for step in plan.steps if step.question for i in step.question.memory_ids)
+    current = memories.by_id(tx, {*asked_about, *(change.memory.id for change in plan.changes)})
+    created = {c.memory.text for c in plan.changes if c.operation is Operation.CREATE}
+    namesakes = memories.with_texts(tx, plan.corpus, created) if created else []
+    disputed = reviews.open_by_memory(tx, plan.corpus, ReviewKind.CONFLICT)
+    return without_stale_steps(
+        plan, current, namesakes, reviews.open_ids(tx, plan.corpus), disputed
+    ), current
+
+
+def _hold(tx: Transaction, plan: Plan, objection: str) -> Outcome:
+    plans.save(tx, plan, PlanStatus.HELD)
+    reason = f"Run {plan.run_id} is held: {objection}."
+    question = ReviewQuestion(kind=ReviewKind.HELD_PLAN, memory_ids=(), texts=(), reason=reason)
+    reviews.ask(tx, plan, [question])
+    return Outcome(plan=plan, held_because=objection)
+
+
+def _write(tx: Transaction, plan: Plan, current: dict[str, Memory]) -> None:
+    steps = [step for step in plan.steps if not step.refusal]
+    after = {change.memory.id: change.after for change in plan.changes}
+    memories.hand_on_use(tx, dict(merge for step in steps for merge in _merges(step)))
+    memories.replace(tx, current, after, arrivals=audit.append(tx, plan))
+
+    stale = {c.memory.id for step in plan.steps if step.refusal for c in step.changes}
+    memories.mark_judged(tx, plan.corpus, set(plan.judged) - stale)
+
+    answers = {review: answer for step in steps for review, answer in step.settles.items()}
+    reviews.settle(tx, plan.run_id, answers)
+    reviews.lapse(
+        tx,
+        plan.run_id,
+        gone=[memory_id for memory_id, new in after.items() if not new],
+        reworded=[old.id for old in current.values() if _is_reworded(old, after.get(old.id))],
+    )
+    asked = reviews.ask(tx, plan, [step.question for step in steps if step.question])
+    arrived = (new for new in after.values() if new and new.id not in current)
+    reviews.undismiss(tx, plan.corpus, (mark for new in arrived for mark in marks.learning(new)))
+    reviews.dismiss(tx, plan, (mark for step in steps for mark in step.dismisses))
+    if after or answers or asked:
+        corpora.touch(tx, plan.corpus)
+
+
+def _merges(step: Step) -> list[tuple[str, str]]:
+    """Each memory that is merged away, with its survivor."""
+    gone = [c.memory.id for c in step.changes if c.operation is Operation.MERGE and not c.after]
+    return [(loser, c.after.id) for loser in gone for c in step.changes if c.after]
+
+
+def _is_reworded(old: Memory, new: Memory | None) -> bool:
+    return new is not None and new.text != old.text
+
+
+def _record_verdicts(tx: Transaction, plan: Plan) -> None:
+    rulings = [(ruling.verdict, ruling.refusal) for ruling in plan.rulings] + [
+        (ruling.verdict, ruling.refusal or step.refusal)
+        for step in plan.steps
+        for ruling in step.rulings
+    ]
+    tx.insert(
+        "verdicts",
+        [{**dict(verdict), "refusal": refusal} for verdict, refusal in rulings],
+        run_id=plan.run_id,
+        corpus=plan.corpus,
+        recorded_at=tx.now,
+    )

@@ -1,0 +1,1 @@
+"""Questions across tables, for pages and reports. They only read."""

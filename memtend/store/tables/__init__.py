@@ -1,0 +1,1 @@
+"""Reading and writing the store's tables, a module for each."""

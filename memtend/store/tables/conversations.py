@@ -1,0 +1,129 @@
+"""Conversations: their watermarks and the redacted messages that wait beyond them."""
+
+from collections.abc import Collection, Iterable, Sequence
+
+from memtend.schemas.intake import ConversationStatus, TrackedConversation
+from memtend.schemas.plan import Plan, StoredSighting
+from memtend.schemas.run import DID_NOT_FIT
+from memtend.schemas.summary import Transcript
+from memtend.store.database import Transaction
+
+_KEYS = "key IN (SELECT unnest($keys::VARCHAR[]))"
+
+
+def related(
+    tx: Transaction, corpus: str, chains: Collection[Sequence[int]]
+) -> list[TrackedConversation]:
+    """The known conversations that one of these chains continues, repeats or falls short of."""
+    return tx.models(
+        TrackedConversation,
+        """FROM store.conversations WHERE corpus = $corpus AND (
+               tip IN (SELECT unnest($links::BIGINT[])) OR key IN (
+                   SELECT key FROM (
+                       SELECT key, unnest(chain) AS link FROM store.conversations
+                       WHERE corpus = $corpus)
+                   WHERE link IN (SELECT unnest($ends::BIGINT[]))))
+           ORDER BY arrival""",
+        corpus=corpus,
+        links=[link for chain in chains for link in chain],
+        ends=[chain[-1] for chain in chains],
+    )
+
+
+def by_key(tx: Transaction, keys: Iterable[str]) -> dict[str, TrackedConversation]:
+    found = tx.models(
+        TrackedConversation, f"FROM store.conversations WHERE {_KEYS}", keys=list(keys)
+    )
+    return {conversation.key: conversation for conversation in found}
+
+
+def save(tx: Transaction, tracked: Sequence[TrackedConversation], run_id: str | None) -> None:
+    if not tracked:
+        return
+    last = tx.value("SELECT coalesce(max(arrival), 0) FROM store.conversations")
+    arrivals = dict(
+        tx.rows(
+            f"DELETE FROM store.conversations WHERE {_KEYS} RETURNING key, arrival",
+            keys=[conversation.key for conversation in tracked],
+        )
+    )
+    rows = [
+        {**dict(conversation), "arrival": arrivals.get(conversation.key, arrival)}
+        for arrival, conversation in enumerate(tracked, start=last + 1)
+    ]
+    tx.insert("conversations", rows, run_id=run_id)
+
+
+def save_transcripts(tx: Transaction, corpus: str, transcripts: Sequence[Transcript]) -> None:
+    _drop(tx, "transcripts", [transcript.key for transcript in transcripts])
+    rows = [{"key": t.key, "body": t.model_dump_json(exclude_defaults=True)} for t in transcripts]
+    tx.insert("transcripts", rows, corpus=corpus, stored_at=tx.now)
+
+
+def transcripts(tx: Transaction, tracked: Sequence[TrackedConversation]) -> list[Transcript]:
+    """What each conversation holds beyond its watermark."""
+    query = f"SELECT key, body FROM store.transcripts WHERE {_KEYS}"
+    bodies = dict(tx.rows(query, keys=[conversation.key for conversation in tracked]))
+    found = []
+    for conversation in tracked:
+        stored = Transcript.model_validate_json(bodies[conversation.key])
+        new = stored.conversation.messages[conversation.watermark - len(conversation.chain) :]
+        found.append(stored.but(conversation=stored.conversation.but(messages=new)))
+    return found
+
+
+def advance(tx: Transaction, plan: Plan) -> None:
+    """Move the watermarks of the plan's conversations, and drop their curated transcripts."""
+    if not plan.progress:
+        return
+    keys = [conversation.key for conversation in plan.progress]
+    stored = by_key(tx, keys)
+    moved = [_advanced(stored.get(planned.key), planned) for planned in plan.progress]
+    save(tx, moved, plan.run_id)
+    _drop(tx, "transcripts", [c.key for c in moved if c.status is ConversationStatus.CURATED])
+    _drop(tx, "claims", keys)
+    _drop(tx, "drafts", keys)
+
+    stamp = {"corpus": plan.corpus, "stored_at": tx.now}
+    tx.insert("summaries", [s for s in plan.summaries if s.lines], run_id=plan.run_id, **stamp)
+    tx.insert("sightings", plan.sightings, **stamp)
+
+
+def _advanced(
+    stored: TrackedConversation | None, planned: TrackedConversation
+) -> TrackedConversation:
+    if stored and len(stored.chain) > len(planned.chain):
+        # It grew while it was being curated, so the rest still waits.
+        return stored.but(watermark=max(stored.watermark, planned.watermark))
+    if stored and stored.watermark > planned.watermark:
+        return stored
+    return planned
+
+
+def retry_failed(tx: Transaction, corpus: str) -> None:
+    # The endpoint's limits may have been raised since.
+    tx.execute(
+        "DELETE FROM store.replies WHERE corpus = $corpus AND body = $marker",
+        corpus=corpus,
+        marker=DID_NOT_FIT,
+    )
+    tx.execute(
+        """UPDATE store.conversations SET status = 'waiting', reason = 'to be tried again'
+           WHERE corpus = $corpus AND status = 'failed'
+             AND key IN (SELECT key FROM store.transcripts)""",
+        corpus=corpus,
+    )
+
+
+def sightings(tx: Transaction, pattern_ids: Collection[str]) -> list[StoredSighting]:
+    return tx.models(
+        StoredSighting,
+        """FROM store.sightings WHERE pattern_id IN (SELECT unnest($ids::VARCHAR[]))
+           ORDER BY said_at""",
+        ids=list(pattern_ids),
+    )
+
+
+def _drop(tx: Transaction, table: str, keys: Sequence[str]) -> None:
+    if keys:
+        tx.execute(f"DELETE FROM store.{table} WHERE {_KEYS}", keys=keys)

@@ -1,0 +1,1 @@
+"""Words, quantities and dates in plain text."""

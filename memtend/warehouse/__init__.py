@@ -1,1 +1,0 @@
-"""The DuckDB store, and all of memtend's SQL."""
