@@ -27,17 +27,18 @@ def latency(bench: Bench) -> Iterator[Figure]:
 
 
 def local(bench: Bench) -> Iterator[Figure]:
-    """The `local` pipeline on 10,000 conversations, beside its embedding and a tenth of them."""
+    """The `local` pipeline on 10,000 conversations, beside its models and a tenth of them."""
     few, many = bench.scaled(1000), bench.scaled(1000) * 10
     small = apart(bench.server, jobs.curate, bench.folder(), bench.conversations(few))
     whole, texts, alone = apart(
-        bench.server, jobs.curate_and_embed, bench.folder(), bench.conversations(many)
+        bench.server, jobs.curate_and_run_models, bench.folder(), bench.conversations(many)
     )
     yield Figure(f"{many:,} conversations", whole.seconds, "s")
     yield from stages_of(whole)
+    yield Figure("conversations a second", many / whole.seconds, "/s")
     yield Figure("peak memory", whole.peak_mib, "MiB")
-    yield Figure(f"embedding the same {texts:,} texts alone", alone.seconds, "s")
-    yield Figure("pipeline over embedding", whole.seconds / alone.seconds, "x", at_most=2)
+    yield Figure(f"the same {texts:,} model passes alone", alone.seconds, "s")
+    yield Figure("pipeline over its models", whole.seconds / alone.seconds, "x", at_most=1.5)
     yield Figure(f"{few:,} conversations", small.seconds, "s")
     yield Figure("10x the conversations", whole.seconds / small.seconds, "x", at_most=12)
 

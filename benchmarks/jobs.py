@@ -2,11 +2,12 @@
 
 import io
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from benchmarks.stopwatch import Stopwatch, Timing, peak_mib, timed
 
@@ -48,18 +49,27 @@ def curate(home: Path, file: Path) -> Timing:
     return watch.timing
 
 
-def curate_and_embed(home: Path, file: Path) -> tuple[Timing, int, Timing]:
-    """The flow, how many texts it embedded, and embedding those again with nothing else."""
+def curate_and_run_models(home: Path, file: Path) -> tuple[Timing, int, Timing]:
+    """The flow, how many texts its models read, and reading each once again with nothing else."""
     from unittest.mock import patch
 
-    from memtend.models.embedding import embed
+    from memtend.models.transformer import Text, Transformer
 
-    with patch("memtend.pipeline.runs.embedding.embed", wraps=embed) as spy:
+    read: dict[tuple[Transformer, tuple[str, ...]], dict[Text, None]] = defaultdict(dict)
+    rows = Transformer.rows
+
+    def noted(model: Transformer, texts: Sequence[Text], outputs: Sequence[str], pool: Any) -> Any:
+        read[model, tuple(outputs)].update(dict.fromkeys(texts))
+        return rows(model, texts, outputs, pool)
+
+    with patch.object(Transformer, "rows", noted):
         whole = curate(home, file)
-    texts = [text for call in spy.call_args_list for text in call.args[0]]
     with timed() as alone:
-        embed(texts, embedding_model())
-    return whole, len(texts), alone.timing
+        for (model, outputs), texts in read.items():
+            model.rows(
+                list(texts), outputs, lambda states, *_: states.reshape(len(states), -1)[:, :1]
+            )
+    return whole, sum(map(len, read.values())), alone.timing
 
 
 def consolidate(home: Path) -> Timing:

@@ -77,7 +77,10 @@ class Consolidation(Frozen):
     batch_size: int = Field(60, ge=2, le=60, description="Memories that are judged together.")
     neighbours: PositiveInt = Field(5, description="Nearest memories that each one meets.")
     min_similarity: float = Field(
-        0.45, ge=0, le=1, description="Cosine below which two memories are unrelated."
+        0.3, ge=0, le=1, description="Cosine below which two memories are unrelated."
+    )
+    subject_min_similarity: float = Field(
+        0.2, ge=0, le=1, description="The same for one subject's, where a change shares few words."
     )
     revisit_days: Days = Field(30, description="Age at which a verdict may be asked for again.")
     promotion_projects: int = Field(
@@ -165,8 +168,9 @@ class ChatModel(Frozen):
 
 class Embedding(Frozen):
     model: str = Field(
-        "Xenova/all-MiniLM-L6-v2",
-        description="A Hugging Face model with ONNX weights, or a folder.",
+        "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+        description="A Hugging Face model or a folder. `Xenova/all-MiniLM-L6-v2` is quicker, "
+        "and knows only English.",
     )
 
 
@@ -180,7 +184,7 @@ class Policy(Frozen):
         (), description="Files, folders and globs that the sweep reads."
     )
     analysts_copy: bool = Field(True, description="Whether the corpus is in `warehouse.duckdb`.")
-    local_models: bool = Field(False, description="Use the models of the `models` extra.")
+    local_models: bool = Field(False, description="Also find names with a recognition model.")
     read: ReadOptions = ReadOptions()
     intake: Intake = Intake()
     redaction: Redaction = Redaction()

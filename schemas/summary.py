@@ -25,6 +25,9 @@ class SummaryLine(Frozen):
     # How strongly the engine believes that the line is worth remembering, from 0 to 1.
     weight: float = 1.0
     said_at: UtcTime | None = None
+    # What the `local` engine made of it in its context, which curation no longer sees.
+    kind: Kind = Kind.FACT
+    is_firm: bool = False
 
 
 class Sighting(Frozen):

@@ -2,7 +2,6 @@
 
 import os
 import tempfile
-from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -31,11 +30,6 @@ os.environ |= {
     "PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "CRITICAL",
     "COLUMNS": "200",
 }
-
-
-def pytest_runtest_setup(item):
-    if item.get_closest_marker("models") and not find_spec("torch"):
-        pytest.skip("needs the `models` extra")
 
 
 @pytest.fixture(scope="session")

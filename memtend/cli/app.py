@@ -18,6 +18,7 @@ from memtend.cli.commands import (
     inspect,
     mcp,
     memory,
+    models,
     passes,
     recall,
     redact,
@@ -54,6 +55,7 @@ for commands in (
     service,
     serve,
     mcp,
+    models,
 ):
     app.add_typer(commands.app)
 _GROUPS = {

@@ -10,10 +10,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from memtend.engines.local.lexicon import WORD_CLASSES
 from memtend.schemas.conversation import PLACEHOLDER, Conversation, Message, Role, ToolCall
 from memtend.schemas.memory import MAX_MEMORY_CHARS, Kind
 from memtend.schemas.summary import Sighting
+from memtend.text.vocabulary import FUNCTION_WORDS
 
 # A success further on than this owes nothing to what was tried after the error.
 _RECOVERY_CALLS = 6
@@ -22,9 +22,12 @@ _MAX_STEPS = 4
 _FILES_IN_A_SCHEME = 3
 # Tools that change nothing and fetch nothing.
 _ASIDES = frozenset(("think", "calculate", "calculator", "todo", "plan"))
-_CHANGES = WORD_CLASSES["changing"]
+_CHANGES = frozenset(
+    """add approve assign book cancel change close create delete deploy exchange modify refund
+    remove renew reschedule reset return schedule send submit update upgrade""".split()  # noqa: SIM905
+)
 _READS = frozenset(("get", "list", "search", "find", "read", "fetch", "check", "lookup"))
-_VAGUE_NOUNS = WORD_CLASSES["function"] | {"", "user", "file", "files", "data", "info"}
+_VAGUE_NOUNS = FUNCTION_WORDS | {"", "user", "file", "files", "data", "info"}
 _SYNONYMS = {"change": "update", "modify": "update", "upgrade": "update", "remove": "delete"}
 
 _ERROR = re.compile(
@@ -183,7 +186,7 @@ def _procedures(calls: Sequence[_ToolUse], messages: Sequence[Message]) -> Itera
 
 def _to_do(verb: str, rest: Sequence[str]) -> str:
     """`renew_loan` is how to renew a loan, and `renew_loans` how to renew loans."""
-    if rest and not (rest[0] in WORD_CLASSES["function"] or re.search(r"[^su]s$", rest[-1])):
+    if rest and not (rest[0] in FUNCTION_WORDS or re.search(r"[^su]s$", rest[-1])):
         rest = ["an" if re.match(r"[aeio]|u[np]", rest[0]) else "a", *rest]
     return " ".join(("To", verb, *rest))
 

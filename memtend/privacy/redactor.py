@@ -7,7 +7,6 @@ from hashlib import blake2b
 from memtend.home import Home
 from memtend.privacy.detector import Detector
 from memtend.privacy.detectors.answers import asked_for
-from memtend.privacy.detectors.recognizer import require_extra
 from memtend.privacy.fields import Field, parse
 from memtend.privacy.known import Fingerprints, Placeholders
 from memtend.privacy.lexicon import NAMELIKE, english, lexicon
@@ -36,8 +35,6 @@ class Redactor:
     ) -> None:
         self._detector = Detector(privacy, rules, local_models=local_models)
         self._key = blake2b(key, person=b"redaction").digest()
-        if local_models:
-            require_extra()
 
     def conversation(self, conversation: Conversation) -> Redacted:
         """Redact what was said, who said it and the arguments of tool calls."""

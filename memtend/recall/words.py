@@ -9,10 +9,10 @@ from importlib.resources import files
 from pathlib import Path
 
 import numpy as np
-import Stemmer
 from numpy.typing import NDArray
 
 from memtend.text.dates import MONTHS
+from memtend.text.languages import ENGLISH, language_of, stem
 
 Scores = NDArray[np.float32]
 
@@ -28,31 +28,46 @@ _ISO_DAY = re.compile(r"(\d{4})-(0[1-9]|1[0-2])-(\d\d)")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 
 
-def terms(text: str) -> list[str]:
+def terms(text: str, language: str = ENGLISH) -> list[str]:
     if text.isascii():
         words = _ASCII_WORD.findall(text.lower())
+    elif language == ENGLISH:
+        words = _WORD.findall(_unaccented(text))
     else:
-        plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
-        words = _WORD.findall(unicodedata.normalize("NFC", plain))
-    return [term for word in words for term in _terms_of(word)]
+        # Other stemmers go by accents, so those are taken off afterwards.
+        words = _WORD.findall(unicodedata.normalize("NFKC", text).casefold())
+    return [term for word in words for term in _terms_of(word, language)]
+
+
+def _unaccented(text: str) -> str:
+    plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
+    return unicodedata.normalize("NFC", plain)
 
 
 @lru_cache(maxsize=1 << 16)
-def _terms_of(word: str) -> tuple[str, ...]:
+def _terms_of(word: str, language: str) -> tuple[str, ...]:
     if word in _STOP_WORDS:
         return ()
     if _IS_UNSPACED.match(word):
         return (*word, *(word[start : start + 2] for start in range(len(word) - 1)))
     if day := _ISO_DAY.fullmatch(word):
         # So that "in May 2023" and "23 May" find 2023-05-23.
-        return (word, day[1], *_terms_of(MONTHS[int(day[2]) - 1].lower()), day[3].lstrip("0"))
-    # A stemmer may not be shared between threads.
-    return (Stemmer.Stemmer("english", 0).stemWord(word),)
+        return (
+            word,
+            day[1],
+            *_terms_of(MONTHS[int(day[2]) - 1].lower(), ENGLISH),
+            day[3].lstrip("0"),
+        )
+    return (_unaccented(stem(word, language)),)
 
 
 def write_words(folder: Path, texts: Iterable[str]) -> None:
     vocabulary: dict[str, int] = {}
-    rows = [[vocabulary.setdefault(term, len(vocabulary)) for term in terms(t)] for t in texts]
+    in_languages = [(text, language_of(text)) for text in texts]
+    rows = [
+        [vocabulary.setdefault(t, len(vocabulary)) for t in terms(*each)] for each in in_languages
+    ]
+    languages = sorted({ENGLISH, *(language for _, language in in_languages)})
     weights, postings, starts = np.empty(0, np.float32), np.empty(0, np.int32), np.zeros(1, int)
     if vocabulary:
         import bm25s  # It brings SciPy with it, which a reader can do without.
@@ -64,7 +79,9 @@ def write_words(folder: Path, texts: Iterable[str]) -> None:
         # A word's rarity is taken out here, and put back for the memories that a query may see.
         counts = np.diff(starts)
         weights = matrix["data"] / np.repeat(_rarity(counts, len(rows)), counts)
-    np.savez(folder / "words.npz", weights=weights, postings=postings, starts=starts)
+    np.savez(
+        folder / "words.npz", weights=weights, postings=postings, starts=starts, languages=languages
+    )
     (folder / "words.json").write_text(json.dumps(list(vocabulary)), "utf-8")
 
 
@@ -75,12 +92,15 @@ class Words:
         with np.load(folder / "words.npz") as arrays:
             self._weights, self._postings = arrays["weights"], arrays["postings"]
             self._starts = arrays["starts"]
+            # An index of format 1 stemmed everything as English.
+            self._languages = [str(each) for each in arrays.get("languages", [ENGLISH])]
 
     def scores(self, query: str, spans: Sequence[slice]) -> Scores:
         """BM25 for the rows of each span in turn, as if no other rows existed."""
         scores = np.zeros(sum(span.stop - span.start for span in spans), np.float32)
         bounds = np.array([(span.start, span.stop) for span in spans], self._postings.dtype)
-        for term in dict.fromkeys(terms(query)):
+        # A query is too short to show its language, so it is stemmed in each that the index has.
+        for term in dict.fromkeys(t for each in self._languages for t in terms(query, each)):
             if (column := self._columns.get(term)) is None:
                 continue
             first, last = self._starts[column : column + 2]

@@ -79,3 +79,5 @@ KNOWN = frozenset(
     | {word for pair in _OPPOSITES for word in pair}
     | set(IRREGULAR.values())
 )
+FUNCTION_WORDS = frozenset(word for _, words in _lines("function", ": ") for word in words)
+TIME_BOUND = tuple(phrase for _, phrases in _lines("time_bound", ": ") for phrase in phrases)

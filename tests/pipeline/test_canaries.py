@@ -16,7 +16,7 @@ DRIVER = """
 import sys
 from memtend.cli.app import invoke
 from memtend.deployments.connection import prefect_session
-from memtend.engines.local.selection import shared
+from memtend.engines.local import engine
 from memtend.home import Home
 from memtend.store.database import Store
 
@@ -33,7 +33,7 @@ with prefect_session(Store.create(Home(home)).home):
     os.environ["PREFECT_API_URL"] = PREFECT_API_URL.value()
     run("run", good, "--corpus", "team", "--privacy", "personal", "--subject", "subject-canary")
     run("run", table, "--corpus", "team")
-    shared.summarize = crash
+    engine.summarize = crash
     try:
         run("run", later, "--corpus", "other")
     except ValueError:

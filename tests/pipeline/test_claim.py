@@ -1,4 +1,4 @@
-from memtend.engines.local.selection import shared
+from memtend.engines.local import engine
 from tests.support.product import chat
 
 FIRST = "Staging is rebuilt every night from the main branch."
@@ -29,14 +29,14 @@ def test_a_chat_that_is_too_short_today_is_curated_when_it_grows(pipeline, model
 def test_a_chat_that_always_crashes_the_worker_is_isolated_and_the_rest_proceed(
     pipeline, monkeypatch
 ):
-    summarize, batches = shared.summarize, []
+    summarize, batches = engine.summarize, []
 
-    def fragile(conversation, learning):
-        if conversation.id == "poison":
+    def fragile(conversations, *settings):
+        if any(each.id == "poison" for each in conversations):
             raise RecursionError
-        return summarize(conversation, learning)
+        return summarize(conversations, *settings)
 
-    monkeypatch.setattr(shared, "summarize", fragile)
+    monkeypatch.setattr(engine, "summarize", fragile)
     pipeline.configure("[intake]\nmax_crashes = 2")
     chats = [chat("c1", RULE), chat("poison", "Boom."), chat("c3", RULE), chat("c4", RULE)]
     while len(batches) < 9:

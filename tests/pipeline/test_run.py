@@ -132,7 +132,7 @@ def test_a_dry_run_saves_plans_that_apply_applies_exactly_and_once(pipeline):
 
 def test_a_blocking_check_applies_nothing_and_exits_4(pipeline, monkeypatch):
     monkeypatch.setattr("memtend.rules.judging.candidates.MAX_MEMORY_CHARS", 10_000)
-    monkeypatch.setattr("memtend.engines.local.selection.shared.curate", overlong_candidate)
+    monkeypatch.setattr("memtend.engines.local.engine.curate", overlong_candidate)
     assert (
         "new texts are one statement (1 rows fail)" in pipeline.run([chat("c", RULE)], expect=4).err
     )
@@ -140,7 +140,7 @@ def test_a_blocking_check_applies_nothing_and_exits_4(pipeline, monkeypatch):
     assert pipeline.column("SELECT status FROM conversations") == ["waiting"]
 
 
-def overlong_candidate(lines):
+def overlong_candidate(lines, privacy):
     return [Candidate(text=" ".join([RULE] * 9), message_ids=("m1",))]
 
 

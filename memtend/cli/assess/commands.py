@@ -92,7 +92,7 @@ def density(
         name = facts_of(place, corpus).corpus.name
         result = assess(from_corpus(active_memories(place, name)), name, today)
     if result.graded and not (every or as_json):
-        hint = "Classes are estimated from English wording; --all lists each record's."
+        hint = "Classes are estimated by a small model; --all lists each record's."
         result = result.but(notes=(*result.notes, hint))
     show.finish(result, lambda result: print_density(result, every), as_json)
 

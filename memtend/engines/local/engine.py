@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from memtend.engines.call_budget import CallBudget
+from memtend.engines.local.curate import curate
 from memtend.engines.local.judge import judge
-from memtend.engines.local.selection import personal, shared
+from memtend.engines.local.summarize import summarize
 from memtend.rules.judging.candidates import allowance
 from memtend.schemas.policy import Policy, Privacy
 from memtend.schemas.summary import Candidates, Summary, Transcript
@@ -20,24 +21,23 @@ class LocalEngine:
     group_size: int = 1_000_000
 
     def summarize(self, transcripts: Sequence[Transcript], budget: CallBudget) -> list[Summary]:
-        summarize = shared.summarize if self.privacy is Privacy.SHARED else personal.summarize
         learning = self.policy.learning
+        lines = summarize([each.conversation for each in transcripts], self.privacy, learning)
         return [
             Summary(
                 key=transcript.key,
-                lines=tuple(summarize(transcript.conversation, learning)),
+                lines=tuple(found),
                 allowance=allowance(transcript.conversation, self.privacy, learning),
             )
-            for transcript in transcripts
+            for transcript, found in zip(transcripts, lines, strict=True)
         ]
 
     def curate(self, summaries: Sequence[Summary], budget: CallBudget) -> list[Candidates]:
-        curate = shared.curate if self.privacy is Privacy.SHARED else personal.curate
         return [
             Candidates(
-                key=summary.key, candidates=tuple(curate(summary.lines)[: summary.allowance])
+                key=each.key, candidates=tuple(curate(each.lines, self.privacy)[: each.allowance])
             )
-            for summary in summaries
+            for each in summaries
         ]
 
     def judge(self, batches: Sequence[JudgeBatch], budget: CallBudget) -> list[Judgement]:

@@ -1,32 +1,44 @@
 """The `local` engine's verdicts: merge what is safely the same, and raise likely conflicts."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 
-from memtend.engines.local.lexicon import TECHNOLOGIES, tokenize
-from memtend.engines.local.pairs.compare import Comparison, Pair, Relation, compare, same_intent
+from memtend.engines.local.compare import Comparison, Relation, compare, same_intent
 from memtend.rules.guards import is_hearsay
 from memtend.schemas.memory import Memory
 from memtend.schemas.policy import Policy
 from memtend.schemas.verdict import Action, JudgeBatch, Judgement, Link, Promotion, Verdict
+from memtend.text.technologies import technologies_in
 
 Memories = Mapping[str, Memory]
+
+_AT_ODDS = (Relation.CHANGED, Relation.CONTRADICTORY)
+_REASONS = {
+    Relation.SAME: "One restates the other.",
+    Relation.CHANGED: "The later one says that this has changed.",
+    Relation.CONTRADICTORY: "They are about the same thing, and cannot both hold.",
+}
 
 
 def judge(batches: Sequence[JudgeBatch], policy: Policy) -> list[Judgement]:
     """Pairs are settled across all batches at once, so that no two verdicts work at odds."""
     known = {m.id: m for batch in batches for m in batch.shown.values()}
     links = {
-        frozenset((link.memory_id, link.other_id)): link
+        frozenset((link.memory_id, link.other_id)): _earlier_first(link, known)
         for batch in batches
         for link in batch.links
-        if _comparable(known[link.memory_id], known[link.other_id])
     }
     closest_first = sorted(links.values(), key=lambda link: -link.similarity)
-    pairs = [_pair(link, known) for link in closest_first]
-    compared = list(
-        zip(closest_first, compare(pairs, local_models=policy.local_models), strict=True)
-    )
+    found = compare([_pair(link, known) for link in closest_first])
+    every = list(zip(closest_first, found, strict=True))
+    compared = [(link, each) for link, each in every if _comparable(*_sides(link, known))]
+    one_intent = {
+        frozenset((link.memory_id, link.other_id))
+        for link, each in every
+        if _in_different_projects(*_sides(link, known))
+        and same_intent(_pair(link, known), each, link.similarity)
+    }
+    projects = policy.consolidation.promotion_projects
 
     shown: dict[str, set[str]] = {}
     for batch in batches:
@@ -43,7 +55,7 @@ def judge(batches: Sequence[JudgeBatch], policy: Policy) -> list[Judgement]:
         Judgement(
             key=batch.key,
             verdicts=tuple(verdicts[memory.id] for memory in batch.memories),
-            promotions=tuple(_promotions(batch, known, policy.consolidation.promotion_projects)),
+            promotions=tuple(_promotions(batch, known, one_intent, projects)),
         )
         for batch in batches
     ]
@@ -56,8 +68,8 @@ def _merges(
     for link, comparison in compared:
         if comparison.relation is not Relation.SAME:
             continue
-        a, b = known[link.memory_id], known[link.other_id]
-        for loser, survivor in ((a, b), (b, a)) if comparison.keep_b else ((b, a), (a, b)):
+        a, b = _sides(link, known)
+        for loser, survivor in ((a, b), (b, a)) if comparison.keep_later else ((b, a), (a, b)):
             must_stay = loser.protected or (loser.priority.is_core and is_hearsay(survivor))
             free = loser.id not in verdicts and not must_stay
             if free and survivor.id in shown.get(loser.id, ()):
@@ -66,7 +78,7 @@ def _merges(
                         memory_id=loser.id,
                         action=Action.MERGE,
                         other_id=survivor.id,
-                        reason=comparison.reason,
+                        reason=_REASONS[comparison.relation],
                     )
                 break
     return verdicts
@@ -80,8 +92,8 @@ def _add_conflicts(
     """A memory that is merged away leaves its quarrels to its survivor's own neighbours."""
     merged = set(verdicts)
     for link, comparison in compared:
-        sides = (link.memory_id, link.other_id)
-        if comparison.relation is not Relation.CONFLICT or merged.intersection(sides):
+        sides = (link.other_id, link.memory_id)
+        if comparison.relation not in _AT_ODDS or merged.intersection(sides):
             continue
         for ours, theirs in (sides, sides[::-1]):
             if ours not in verdicts and theirs in shown.get(ours, ()):
@@ -89,17 +101,18 @@ def _add_conflicts(
                     memory_id=ours,
                     action=Action.CONFLICT,
                     other_id=theirs,
-                    reason=comparison.reason,
+                    reason=_REASONS[comparison.relation],
                 )
                 break
 
 
-def _promotions(batch: JudgeBatch, known: Memories, projects: int) -> Iterator[Promotion]:
+def _promotions(
+    batch: JudgeBatch, known: Memories, one_intent: Container[frozenset[str]], projects: int
+) -> Iterator[Promotion]:
     alike = defaultdict(list)
     for link in batch.links:
-        ours, theirs = known[link.memory_id], known[link.other_id]
-        if _in_different_projects(ours, theirs) and same_intent(_pair(link, known)):
-            alike[ours.id].append(theirs)
+        if frozenset((link.memory_id, link.other_id)) in one_intent:
+            alike[link.memory_id].append(known[link.other_id])
     taken: set[str] = set()
     for memory_id, others in alike.items():
         group = [memory for memory in (known[memory_id], *others) if memory.id not in taken]
@@ -111,7 +124,7 @@ def _promotions(batch: JudgeBatch, known: Memories, projects: int) -> Iterator[P
                 memory_ids=tuple(memory.id for memory in group),
                 reason=f"{count} projects hold the same.",
                 text=text,
-                tech=tuple(sorted(TECHNOLOGIES.names_in(tokenize(text)))),
+                tech=technologies_in(text),
             )
 
 
@@ -121,8 +134,19 @@ def _survivor(memory_id: str, verdicts: Mapping[str, Verdict]) -> str:
     return memory_id
 
 
-def _pair(link: Link, known: Memories) -> Pair:
-    return Pair(known[link.memory_id].text, known[link.other_id].text, link.similarity)
+def _sides(link: Link, known: Memories) -> tuple[Memory, Memory]:
+    return known[link.memory_id], known[link.other_id]
+
+
+def _earlier_first(link: Link, known: Memories) -> Link:
+    """Of two that were said at once, the one being judged counts as the later."""
+    ours, theirs = _sides(link, known)
+    is_earlier = ours.created_at < theirs.created_at
+    return link if is_earlier else link.but(memory_id=theirs.id, other_id=ours.id)
+
+
+def _pair(link: Link, known: Memories) -> tuple[str, str]:
+    return known[link.memory_id].text, known[link.other_id].text
 
 
 def _in_different_projects(a: Memory, b: Memory) -> bool:

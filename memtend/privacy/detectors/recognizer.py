@@ -1,47 +1,16 @@
-"""The `models` extra: names that a recognition model finds and the rules do not."""
+"""With `local_models`: names that a recognition model finds and the rules do not."""
 
 import re
-import threading
 from collections.abc import Iterator
-from functools import cache, lru_cache
-from importlib.util import find_spec
-from typing import Any
+from functools import lru_cache
 
-from memtend.errors import MemtendError
 from memtend.privacy.lexicon import Sense, cues, lexicon
 from memtend.privacy.passage import HIDDEN, Passage, PrivateKind, PrivateSpan
 
-MODEL = "dslim/bert-base-NER"
 _CONFIDENT = 0.6
 # Sentence by sentence, so that one cut from a conversation is judged as it was there.
 _SENTENCE = re.compile(r"\S(?:[^\n.!?]|[.!?](?!\s)|(?<=\b[A-Z])\.){0,400}+(?:\S{0,40})")
 _UNSURE = (Sense.WORD_OR_NAME, Sense.GIVEN, Sense.FAMILY, Sense.PROPER, Sense.RARE)
-_lock = threading.Lock()  # The tokenizer cannot be shared between threads.
-
-
-def require_extra() -> None:
-    """Fail at once, without paying for the import."""
-    if not (find_spec("torch") and find_spec("transformers")):
-        raise MemtendError(
-            "Local models are switched on, but the `models` extra is not installed. "
-            "Install memtend[models], or switch off local_models (MEMTEND_LOCAL_MODELS)."
-        )
-
-
-@cache
-def load(model: str) -> Any:
-    require_extra()
-    import transformers
-
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
-    try:
-        return transformers.pipeline("ner", model, aggregation_strategy="first", device="cpu")
-    except (OSError, ValueError) as error:
-        raise MemtendError(
-            f"The name-recognition model {model} could not be downloaded or read. "
-            "Check the connection, or switch off local_models (MEMTEND_LOCAL_MODELS)."
-        ) from error
 
 
 def recognized_names(passage: Passage) -> Iterator[PrivateSpan]:
@@ -60,13 +29,14 @@ def _people(sentence: str) -> tuple[tuple[int, int], ...]:
     letters = list(sentence.replace(HIDDEN, " "))
     for start in map(passage.start, unsure):
         letters[start] = letters[start].upper()[0]
-    with _lock:
-        entities = load(MODEL)("".join(letters).encode("utf-8", "replace").decode())
+    from memtend.models.names import people_in
+
     people = []
-    for entity in entities:
-        first, last = passage.index(entity["start"]), passage.index(entity["end"] - 1)
-        found = entity["entity_group"] == "PER" and entity["score"] >= _CONFIDENT
-        if found and (held := sorted(unsure.intersection(range(first, last + 1)))):
+    for start, end, confidence in people_in("".join(letters)):
+        first, last = passage.index(start), passage.index(end - 1)
+        if confidence >= _CONFIDENT and (
+            held := sorted(unsure.intersection(range(first, last + 1)))
+        ):
             last = last if passage.word(last) and passage.words[last].istitle() else held[-1]
             people.append((passage.start(held[0]), passage.end(last)))
     return tuple(people)

@@ -3,9 +3,8 @@
 from collections.abc import Iterator, Sequence
 from datetime import date
 
-from memtend.reports.assessments.classing import classify, time_bound
-from memtend.reports.assessments.duplicates import repeats
-from memtend.reports.assessments.records import AssessedRecord
+from memtend.reports.assessments.grading import classes, repeats
+from memtend.reports.assessments.records import AssessedRecord, time_bound
 from memtend.reports.figures import ratio
 from memtend.schemas.assessment import (
     ClassShare,
@@ -30,17 +29,18 @@ _CLASS_ADVICE = {
 
 def assess(records: Sequence[AssessedRecord], name: str, today: date) -> DensityAssessment:
     originals = repeats([r.body for r in records], [r.owner for r in records])
+    found = classes([record.body for record in records])
     graded = tuple(
         Graded(
             origin=record.origin,
             text=record.text,
             tokens=count_tokens(record.text),
-            record_class=classify(record.text),
+            record_class=record_class,
             age_days=max(0, (today - record.written).days) if record.written else None,
             time_bound=time_bound(record.text),
             repeats=original,
         )
-        for record, original in zip(records, originals, strict=True)
+        for record, original, record_class in zip(records, originals, found, strict=True)
     )
     tokens = sum(each.tokens for each in graded)
     # A repeat costs tokens and adds no knowledge.

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from pathlib import Path
 
-from memtend.reports.assessments.classing import time_bound
 from memtend.schemas.memory import MemoryRecord
 from memtend.schemas.recall import Recalled
 from memtend.sources.reader import Reader
+from memtend.text.vocabulary import TIME_BOUND
 
 # A date that says when the note was written, as against a date that it is about.
 _STAMP = re.compile(
@@ -19,6 +19,10 @@ _STAMP = re.compile(
     re.IGNORECASE,
 )
 _PAST_EVENT = re.compile(r"\bon (\d{4}-\d\d-\d\d)")
+_CODE = re.compile(r"```.*?```|`[^`\n]+`", re.DOTALL)
+_TIME_BOUND = re.compile(
+    rf"\b(?:{'|'.join(map(re.escape, sorted(TIME_BOUND, key=len, reverse=True)))})(?![\w'-])"
+)
 _MARKDOWN = (".md", ".mdc", ".markdown")
 # Fewer words than this say too little without their heading.
 _STANDS_ALONE = 4
@@ -33,6 +37,12 @@ class AssessedRecord:
     # Records of different subjects or projects are never duplicates.
     owner: tuple[str | None, str | None]
     written: date | None
+
+
+def time_bound(text: str) -> str | None:
+    """The first words that are true only near the day on which they were written."""
+    found = _TIME_BOUND.search(_CODE.sub("`", text).replace("’", "'").lower())
+    return found[0] if found else None
 
 
 def from_files(reader: Reader, paths: Sequence[str | Path]) -> list[AssessedRecord]:

@@ -16,9 +16,12 @@ from memtend.reports.page import growth
 from memtend.reports.page.charts import Chart, charts_of, classes_chart
 from memtend.rules.policy_checks import check_policy
 from memtend.schemas.assessment import CostAssessment, DensityAssessment, Finding, PolicyCheck
+from memtend.schemas.base import count_tokens
 from memtend.schemas.corpus import Corpus
 from memtend.schemas.history import OpenReviews
 
+# A model reads each one, so of a large corpus only the newest are graded.
+_MOST_GRADED = 2000
 _RECENT_DAYS = 30
 
 
@@ -27,6 +30,8 @@ class Section:
     """One corpus's part of the page."""
 
     corpus: Corpus
+    memories: int
+    tokens: int
     growth_per_day: float | None
     density: DensityAssessment
     cost: CostAssessment
@@ -56,9 +61,12 @@ def section(
     found = facts_of(home, name)
     history = found.history
     trend = growth.trend(history.days)
-    dense = density.assess(from_corpus(active_memories(home, name)), name, history.today)
+    memories = active_memories(home, name)
+    dense = density.assess(from_corpus(memories[-_MOST_GRADED:]), name, history.today)
     return Section(
         corpus=found.corpus,
+        memories=len(memories),
+        tokens=sum(count_tokens(memory.text) for memory in memories),
         growth_per_day=trend.per_day if trend else None,
         density=dense.but(graded=()),
         cost=cost.of_history(

@@ -2,10 +2,11 @@ from datetime import UTC, datetime
 
 import pytest
 
-from memtend.engines.local.selection.personal import curate, summarize
+from memtend.engines.local.curate import curate
+from memtend.engines.local.summarize import summarize
 from memtend.schemas.conversation import Conversation, Message, Role
 from memtend.schemas.memory import MAX_MEMORY_CHARS, Kind, Priority, Scope
-from memtend.schemas.policy import Learning
+from memtend.schemas.policy import Learning, Privacy
 
 SAID_AT = datetime(2023, 5, 24, tzinfo=UTC)
 
@@ -23,7 +24,8 @@ def chat(*turns):
 
 
 def learnt(*turns, **learning):
-    return curate(summarize(chat(*turns), Learning(**learning)))
+    [lines] = summarize([chat(*turns)], Privacy.PERSONAL, Learning(**learning))
+    return curate(lines, Privacy.PERSONAL)
 
 
 def texts(*turns, **learning):
@@ -43,8 +45,8 @@ def test_an_event_says_who_and_when_and_cites_its_message():
         ("I hate coriander", "I hate coriander.", Kind.PREFERENCE),
         ("I'm coeliac, can you suggest a cake?", "I'm coeliac.", Kind.FACT),
         ("I need a wheelchair at airports.", "I need a wheelchair at airports.", Kind.FACT),
-        ("Always answer in metric units.", "Always answer in metric units.", Kind.RULE),
-        ("From now on reply in French.", "From now on, reply in French.", Kind.RULE),
+        ("Always answer in metric units.", "Always answer in metric units.", Kind.PREFERENCE),
+        ("From now on reply in French.", "From now on reply in French.", Kind.PREFERENCE),
         ("Please call me Bo.", "Please call me Bo.", Kind.PREFERENCE),
         ("我喜欢喝绿茶", "我喜欢喝绿茶。", Kind.PREFERENCE),
         ("Ich habe zwei Katzen.", "Ich habe zwei Katzen.", Kind.FACT),

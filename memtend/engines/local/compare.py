@@ -1,0 +1,100 @@
+"""The `local` engine's view of two near memories. A head judges, and rules may veto a merge."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from memtend.models.heads.pairs import PairScores, TextPair, score_pairs
+from memtend.text.languages import language_of
+from memtend.text.terms import read, same_speaker
+from memtend.text.vetoes import clash
+
+# A wrong merge loses a fact, while a missed one only costs room.
+_SURELY_THE_SAME = 0.9
+_LIKELY_AT_ODDS = 0.6
+# A person decides on a promotion, so one intent is looser than one meaning.
+_ALIKE_ENOUGH, _NEAR_ENOUGH = 0.3, 0.8
+# The inference model would not see the end of a longer pair.
+_MOST_CHARS_TO_MERGE = 600
+_REASON = re.compile(r"(?<!not)(?<!just)(?<!only),? because |, (?:since|so that) ")
+
+
+class Relation(StrEnum):
+    SAME = "same"
+    CHANGED = "changed"
+    CONTRADICTORY = "contradictory"
+    COMPATIBLE = "compatible"
+
+
+@dataclass(frozen=True)
+class Comparison:
+    relation: Relation
+    # For SAME: the later text is the more specific.
+    keep_later: bool = False
+    # The likelihood that they say the same, vetoes aside.
+    alike: float = 0
+
+
+def compare(pairs: Sequence[TextPair]) -> list[Comparison]:
+    """One comparison for each pair of an earlier and a later text."""
+    claims = {pair: _claims(*pair) for pair in pairs if not _are_of_two_speakers(*pair)}
+    open_claims = list({each: 0 for each in claims.values() if not _are_equal(*each)})
+    scores = dict(zip(open_claims, score_pairs(open_claims), strict=True))
+    return [
+        _comparison(pair, scores.get(claims[pair], PairScores(1, 0, 0, 0)))
+        if pair in claims
+        else Comparison(Relation.COMPATIBLE)
+        for pair in pairs
+    ]
+
+
+def same_intent(pair: TextPair, found: Comparison, similarity: float) -> bool:
+    """Whether two memories are alike enough for a person to be asked to make one rule of them."""
+    is_alike = found.alike >= _ALIKE_ENOUGH or similarity >= _NEAR_ENOUGH
+    return is_alike and found.relation in (Relation.SAME, Relation.COMPATIBLE) and not clash(*pair)
+
+
+def _comparison(pair: TextPair, scores: PairScores) -> Comparison:
+    if _are_equal(*pair) or (scores.same >= _SURELY_THE_SAME and _may_merge(*pair)):
+        return Comparison(Relation.SAME, _detail(pair[1]) > _detail(pair[0]), scores.same)
+    if scores.changed + scores.contradictory >= _LIKELY_AT_ODDS and not _has_placeholder(*pair):
+        is_change = scores.changed > scores.contradictory
+        return Comparison(Relation.CHANGED if is_change else Relation.CONTRADICTORY)
+    return Comparison(Relation.COMPATIBLE, alike=scores.same)
+
+
+def _claims(earlier: str, later: str) -> TextPair:
+    """What each says, without their one speaker's name, or a reason that only one of them gives."""
+    if (speaker := read(earlier).speaker) and speaker == read(later).speaker:
+        earlier, later = (text.removeprefix(f"{speaker}: ") for text in (earlier, later))
+    (a, *a_reason), (b, *b_reason) = (_REASON.split(text, maxsplit=1) for text in (earlier, later))
+    if bool(a_reason) == bool(b_reason) or not (a and b):
+        return earlier, later
+    return (f"{a}." if a_reason else a), (f"{b}." if b_reason else b)
+
+
+def _are_of_two_speakers(a: str, b: str) -> bool:
+    return bool(read(a).speaker and read(b).speaker) and not same_speaker(read(a), read(b))
+
+
+def _are_equal(a: str, b: str) -> bool:
+    return a.rstrip(".。 \n").split() == b.rstrip(".。 \n").split()
+
+
+def _has_placeholder(a: str, b: str) -> bool:
+    """It may stand for anyone."""
+    return read(a).redacted or read(b).redacted
+
+
+def _may_merge(a: str, b: str) -> bool:
+    """Across languages the head takes look-alikes for translations, and no veto can read both."""
+    if len(a) + len(b) > _MOST_CHARS_TO_MERGE or _has_placeholder(a, b) or clash(a, b):
+        return False
+    return language_of(a) == language_of(b)
+
+
+def _detail(text: str) -> tuple[bool, int, int, bool, int]:
+    statement, has_reason = read(text), bool(_REASON.search(text))
+    is_rule = "must" in statement.keys
+    return has_reason, len(statement.numbers), len(statement.content), is_rule, len(statement.terms)

@@ -1,1 +1,0 @@
-"""How two statements relate."""

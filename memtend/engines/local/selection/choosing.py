@@ -1,0 +1,135 @@
+"""Which sentences of a conversation last, and which of them belong together."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from memtend.engines.local.selection.scoring import Said, is_confirmed, opens_with
+from memtend.models.heads.sentences import ABOUT_THE_WORK, LASTING, Label, SentenceScores
+from memtend.schemas.conversation import Message, Role
+from memtend.schemas.policy import Privacy
+
+# How likely a sentence must be to last. A shared memory reaches everyone, so it needs more.
+_WORTH_KEEPING = {Privacy.PERSONAL: 0.15, Privacy.SHARED: 0.5}
+# A stranger's words do more harm than a fact that is missed.
+_MAY_BE_SHOWN = 0.2
+# In talk the summary's room is the limit, and the likeliest fill it.
+_WORTH_KEEPING_IN_TALK = 0.005
+_FULL_CHARS = 45
+_LIKELY, _SURELY = 0.5, 0.85
+_MAX_CONTEXT_CHARS = 160
+_MAX_POINT_CHARS = 400
+_MAY_COMPLETE = (*LASTING, Label.TASK, Label.PASSING)
+_NOT_THEIRS = (Label.OTHER_PERSON, Label.HYPOTHETICAL, Label.SHOWN)
+
+
+@dataclass(frozen=True, slots=True)
+class Point:
+    """A sentence that lasts, with those after it that give its reason or go on about it."""
+
+    sentences: tuple[Said, ...]
+    weight: float
+    # What was said before it, if it is unclear without that.
+    context: Said | None = None
+    # The reply in which a trusted role confirmed what the assistant said.
+    confirmation: Message | None = None
+
+
+def points_in(turns: Sequence[Sequence[Said]], privacy: Privacy) -> list[Point]:
+    """What trusted roles said or confirmed, and did not take back."""
+    is_talk = privacy is Privacy.PERSONAL and _is_between_people(turns)
+    chooser = _Chooser(privacy, is_talk)
+    for at, turn in enumerate(turns):
+        before, reply = turns[at - 1] if at else (), turns[at + 1] if at + 1 < len(turns) else ()
+        speaker = turn[0].turn
+        if speaker.message.role is Role.ASSISTANT and opens_with(reply, Label.DENIES):
+            continue
+        if speaker.is_trusted:
+            chooser.read(turn, before[-1] if before else None)
+        elif reply and is_confirmed(turn, reply):
+            chooser.points += _confirmed(turn, before, reply[0].turn.message)
+    return chooser.points
+
+
+def worth(scores: SentenceScores, privacy: Privacy) -> float:
+    if privacy is Privacy.PERSONAL:
+        return scores.of(*LASTING)
+    return scores.of(*ABOUT_THE_WORK) + scores.of(Label.PREFERENCE) * scores.marks.at_work
+
+
+def lasts(scores: SentenceScores, privacy: Privacy) -> bool:
+    likelihood = worth(scores, privacy)
+    is_theirs = scores.of(Label.SHOWN) < _MAY_BE_SHOWN and scores.of(*_NOT_THEIRS) < 2 * likelihood
+    return is_theirs and likelihood >= _WORTH_KEEPING[privacy]
+
+
+def _is_between_people(turns: Sequence[Sequence[Said]]) -> bool:
+    speakers = {(turn[0].turn.message.role, turn[0].turn.speaker) for turn in turns}
+    return len(speakers) > 1 and all(role is Role.USER for role, _ in speakers)
+
+
+def _confirmed(answer: Sequence[Said], asked: Sequence[Said], reply: Message) -> Iterator[Point]:
+    """A user can confirm an assistant's lesson or rule, whatever the corpus, and nothing else."""
+    chooser = _Chooser(Privacy.SHARED, is_talk=False)
+    chooser.read(answer, asked[0] if asked else None)
+    for point in chooser.points:
+        if point.sentences[0].scores.of(Label.LESSON, Label.RULE) >= _LIKELY:
+            yield replace(point, confirmation=reply)
+
+
+class _Chooser:
+    """`is_talk` is for people with each other, where no task is in hand and most is about them."""
+
+    def __init__(self, privacy: Privacy, is_talk: bool) -> None:
+        self._privacy, self._is_talk = privacy, is_talk
+        self.points: list[Point] = []
+
+    def read(self, turn: Sequence[Said], prompt: Said | None) -> None:
+        for before, said in zip((prompt, *turn), turn, strict=False):
+            weight, marks = worth(said.scores, self._privacy), said.scores.marks
+            is_tied = marks.needs_context + marks.is_reason >= _LIKELY
+            if said.scores.of(Label.TAKES_BACK) >= _LIKELY:
+                self._take_back(said)
+            elif is_tied and self._goes_on(before, said):
+                last = self.points.pop()
+                sentences = (*last.sentences, said)
+                self.points.append(
+                    replace(last, sentences=sentences, weight=max(weight, last.weight))
+                )
+            elif self._is_kept(said.scores):
+                self._begin(said, before, weight, is_tied)
+
+    def _is_kept(self, scores: SentenceScores) -> bool:
+        if not self._is_talk:
+            return lasts(scores, self._privacy)
+        is_unreal = scores.of(Label.HYPOTHETICAL, Label.SHOWN) >= _SURELY
+        return scores.of(*LASTING) >= _WORTH_KEEPING_IN_TALK and not is_unreal
+
+    def _take_back(self, said: Said) -> None:
+        if self.points and self.points[-1].sentences[0].turn.speaker == said.turn.speaker:
+            self.points.pop()
+
+    def _goes_on(self, before: Said | None, said: Said) -> bool:
+        """Whether it belongs to the last point, which ends just before it."""
+        sentences = self.points[-1].sentences if self.points else ()
+        if not sentences or sentences[-1] is not before or sentences[-1].turn is not said.turn:
+            return False
+        # Read as an order or a remark, a rule's exception would be lost and the rule changed.
+        scores = said.scores
+        completes = scores.marks.is_reason >= _SURELY and scores.likeliest() in _MAY_COMPLETE
+        chars = sum(len(each.text) for each in (*sentences, said))
+        return (completes or self._is_kept(scores)) and chars <= _MAX_POINT_CHARS
+
+    def _begin(self, said: Said, before: Said | None, weight: float, is_tied: bool) -> None:
+        """What cannot be read alone gets the sentence before it, or is dropped."""
+        # The head marks many a full sentence for one pronoun.
+        can_stand = said.scores.marks.needs_context < _SURELY or len(said.text) >= _FULL_CHARS
+        can_explain = (
+            before is not None
+            and len(before.text) <= _MAX_CONTEXT_CHARS
+            and before.scores.of(*_NOT_THEIRS, Label.SMALL_TALK) < _LIKELY
+        )
+        # In talk, recall brings a memory's neighbours along.
+        if is_tied and can_explain and not (self._is_talk and can_stand):
+            self.points.append(Point((said,), weight, context=before))
+        elif not is_tied or can_stand:
+            self.points.append(Point((said,), weight))

@@ -1,0 +1,41 @@
+"""The `local` engine's summaries: the sentences that last, trimmed to stand alone."""
+
+from collections.abc import Sequence
+
+from memtend.engines.local.selection.choosing import points_in
+from memtend.engines.local.selection.scoring import scored
+from memtend.engines.local.selection.trimming import facts_in
+from memtend.engines.local.selection.turns import turns_of
+from memtend.engines.local.selection.wording import lines_of
+from memtend.schemas.conversation import Conversation
+from memtend.schemas.policy import Learning, Privacy
+from memtend.schemas.summary import SummaryLine
+
+# A summary is under half of what was said, unless it is short anyway.
+_SHARE = 0.49
+_MIN_ROOM_CHARS = 800
+
+
+def summarize(
+    conversations: Sequence[Conversation], privacy: Privacy, learning: Learning
+) -> list[list[SummaryLine]]:
+    """Each conversation's lines, in the order in which they were said."""
+    chats = scored([list(turns_of(each, learning.trusted_roles)) for each in conversations])
+    points = [points_in(turns, privacy) for turns in chats]
+    facts = facts_in([point.sentences[0] for each in points for point in each], privacy)
+    return [
+        _within_room(
+            [line for p in found for line in lines_of(p, facts[p.sentences[0]], privacy)], said
+        )
+        for said, found in zip(conversations, points, strict=True)
+    ]
+
+
+def _within_room(lines: Sequence[SummaryLine], conversation: Conversation) -> list[SummaryLine]:
+    room = max(_MIN_ROOM_CHARS, _SHARE * sum(len(m.content) for m in conversation.messages))
+    kept: dict[str, SummaryLine] = {}
+    for line in sorted(lines, key=lambda line: -line.weight):
+        if line.text not in kept and len(line.text) <= room:
+            kept[line.text] = line
+            room -= len(line.text)
+    return [line for line in lines if kept.get(line.text) is line]

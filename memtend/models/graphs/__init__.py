@@ -1,0 +1,1 @@
+"""Turning a publisher's weights into an ONNX graph, which needs no torch."""

@@ -1,0 +1,1 @@
+"""Small learnt heads over the models. `python -m training` makes their weights."""

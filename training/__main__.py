@@ -1,0 +1,50 @@
+"""`python -m training`: fit the heads anew, then measure them on the held-out examples."""
+
+import argparse
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+
+from memtend.models.heads.weights import FOLDER, Weights
+from training import figures, pair_head, reading, sentence_head
+
+_SEED = 0
+_T = TypeVar("_T")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser("python -m training", description=__doc__)
+    parser.add_argument("--measure", action="store_true", help="only measure the shipped heads")
+    if not parser.parse_args().measure:
+        chats, pairs = statements(), _every(reading.pairs, "pairs")
+        lives = _every(reading.lives, "lives")
+        sentences = sum(bool(example.label) for chat in chats for example in chat.examples)
+        print(f"Fitting on {sentences:,} sentences and {len(pairs):,} pairs.", flush=True)
+        _save("sentences", sentence_head.fit(chats, _SEED))
+        _save("pairs", pair_head.fit(pairs, lives, chats, _SEED))
+
+    held_out = reading.HERE / "held_out"
+    print(*figures.of_sentences(list(reading.chats(held_out / "statements.txt"))), sep="\n")
+    print(*figures.of_pairs(list(reading.pairs(held_out / "pairs.txt"))), sep="\n")
+
+
+def statements() -> list[reading.ExampleChat]:
+    of_lives = (chat for life in _every(reading.lives, "lives") for chat in life.as_chats())
+    return [*_every(reading.chats, "statements"), *of_lives]
+
+
+def _every(read: Callable[[Path], Iterable[_T]], folder: str) -> list[_T]:
+    paths = sorted((reading.HERE / "examples" / folder).glob("*.txt"))
+    return [example for path in paths for example in read(path)]
+
+
+def _save(name: str, head: Weights) -> None:
+    path = FOLDER / f"{name}.npz"
+    np.savez_compressed(path, **{key: each.astype(np.float16) for key, each in head.items()})
+    print(f"Wrote {path.name}: {path.stat().st_size // 1000} kB.", flush=True)
+
+
+if __name__ == "__main__":
+    main()

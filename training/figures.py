@@ -1,0 +1,64 @@
+"""Precision and recall by language, on examples that no head was fitted on."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from memtend.engines.local.compare import Relation, compare
+from memtend.engines.local.selection.choosing import lasts
+from memtend.models.heads.sentences import ABOUT_THE_WORK, LASTING, Label, score
+from memtend.schemas.policy import Privacy
+from training.reading import ExampleChat, ExamplePair
+
+# An example's language, whether it was chosen, and whether it should have been.
+Trial = tuple[str, bool, bool]
+
+_AT_ODDS = (Relation.CHANGED, Relation.CONTRADICTORY)
+
+
+def of_sentences(chats: Sequence[ExampleChat]) -> Iterator[str]:
+    found = score([[example.sentence for example in chat.examples] for chat in chats])
+    scored = [
+        (chat, example.label, scores)
+        for chat, each in zip(chats, found, strict=True)
+        for example, scores in zip(chat.examples, each, strict=True)
+        if example.label
+    ]
+    for privacy, wanted in ((Privacy.PERSONAL, LASTING), (Privacy.SHARED, ABOUT_THE_WORK)):
+        trials = [
+            (chat.language, lasts(scores, privacy), label in wanted)
+            for chat, label, scores in scored
+            if chat.at_work == (privacy is Privacy.SHARED)
+        ]
+        yield from _table(f"Sentences kept in a {privacy} corpus", trials)
+    for label in (Label.OTHER_PERSON, Label.HYPOTHETICAL, Label.SHOWN, Label.TASK):
+        kept = [
+            lasts(scores, Privacy.SHARED if chat.at_work else Privacy.PERSONAL)
+            for chat, given, scores in scored
+            if given is label
+        ]
+        yield f"Wrongly kept, of those labelled {label}: {sum(kept)} of {len(kept)}"
+
+
+def of_pairs(pairs: Sequence[ExamplePair]) -> Iterator[str]:
+    found = compare([(pair.earlier, pair.later) for pair in pairs])
+    for title, wanted in (
+        ("Pairs merged", (Relation.SAME,)),
+        ("Pairs found changed or contradictory", _AT_ODDS),
+        ("Pairs found changed", (Relation.CHANGED,)),
+    ):
+        trials = [
+            (pair.language, each.relation in wanted, pair.label in wanted)
+            for pair, each in zip(pairs, found, strict=True)
+        ]
+        yield from _table(title, trials)
+
+
+def _table(title: str, trials: Sequence[Trial]) -> Iterator[str]:
+    by_language = defaultdict(list)
+    for trial in trials:
+        by_language[trial[0]].append(trial)
+    yield f"\n{title}\n  language  examples  precision  recall"
+    for language, own in (*sorted(by_language.items()), ("all", trials)):
+        right = sum(chosen and wanted for _, chosen, wanted in own)
+        precision, recall = (right / max(1, sum(trial[at] for trial in own)) for at in (1, 2))
+        yield f"  {language:<8}  {len(own):>8}  {precision:>9.2f}  {recall:>6.2f}"
