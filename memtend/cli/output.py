@@ -18,13 +18,23 @@ _UNBOUNDED = 100_000
 _TERMINAL_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
+def harmless(text: str) -> str:
+    """Text that cannot steer a terminal."""
+    return _TERMINAL_CONTROLS.sub("\ufffd", text)
+
+
+def harmless_json(text: str) -> str:
+    """The same value. JSON escapes only the lower controls by itself."""
+    return _TERMINAL_CONTROLS.sub(lambda control: f"\\u{ord(control[0]):04x}", text)
+
+
 def plain(value: object, style: str = "") -> Text:
-    """A value as text that cannot steer the terminal."""
-    return Text(_TERMINAL_CONTROLS.sub("\ufffd", "" if value is None else str(value)), style)
+    return Text(harmless("" if value is None else str(value)), style)
 
 
 def print_json(value: object) -> None:
-    print(to_json(value, indent=2, fallback=str, inf_nan_mode="null", bytes_mode="hex").decode())
+    encoded = to_json(value, indent=2, fallback=str, inf_nan_mode="null", bytes_mode="hex")
+    print(harmless_json(encoded.decode()))
 
 
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -10,6 +10,7 @@ from typer import Option
 
 from memtend.cli import options
 from memtend.cli.opening import changing, open_home
+from memtend.cli.output import harmless, harmless_json
 from memtend.cli.summaries import conclude
 from memtend.errors import InputError
 
@@ -38,7 +39,13 @@ def export(
     is_jsonl = (
         format is ExportFormat.JSONL if format else output and output.suffix.lower() == ".jsonl"
     )
-    content = (as_json_lines if is_jsonl else as_markdown)(open_home(home), corpus).encode()
+    text = (as_json_lines if is_jsonl else as_markdown)(open_home(home), corpus)
+    if is_jsonl:
+        text = harmless_json(text)
+    elif not output and sys.stdout.isatty():
+        # A file must keep every character, or syncing it would edit the memory.
+        text = harmless(text)
+    content = text.encode()
     if not output:
         # As bytes, so that it is UTF-8 whatever the terminal's encoding is.
         sys.stdout.buffer.write(content)

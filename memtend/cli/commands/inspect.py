@@ -11,7 +11,7 @@ import typer
 
 from memtend.cli import options
 from memtend.cli.opening import flow_session, open_home
-from memtend.cli.output import out, plain, print_json, print_table
+from memtend.cli.output import harmless, harmless_json, out, plain, print_json, print_table
 from memtend.errors import InputError
 
 if TYPE_CHECKING:
@@ -49,8 +49,11 @@ def sql(
 
 def _cell(value: object) -> object:
     if isinstance(value, list | dict):
-        return json.dumps(value, ensure_ascii=False, default=str)
-    return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value
+        return harmless_json(json.dumps(value, ensure_ascii=False, default=str))
+    if not isinstance(value, str):
+        return value
+    text = value.replace("\r\n", "\n")
+    return harmless(f"'{text}" if value.startswith(_FORMULA_STARTS) else text)
 
 
 @app.command()

@@ -8,7 +8,7 @@ import typer
 
 from memtend.cli import options, reading
 from memtend.cli.opening import open_home
-from memtend.cli.output import warn
+from memtend.cli.output import harmless_json, warn
 from memtend.errors import Exit
 from memtend.schemas.policy import Privacy
 
@@ -46,7 +46,7 @@ def redact(
         seen = seen.but(subject=seen.subject if privacy is Privacy.PERSONAL else None)
         seen = seen.but(id=seen.id or hashlib.sha256(repr(seen).encode()).hexdigest()[:24])
         record = seen.model_dump_json(exclude_none=True)
-        typer.echo(record.encode())
+        typer.echo(harmless_json(record).encode())
 
     for line in (*reader.notes, *reader.unreadable):
         warn(line)
