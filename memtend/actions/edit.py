@@ -18,7 +18,7 @@ from memtend.schemas.memory import (
 )
 from memtend.schemas.plan import AuditEntry, Change, Operation, Step
 from memtend.store.database import Store, Transaction
-from memtend.store.tables import audit, memories
+from memtend.store.tables import audit, memories, reviews
 
 
 class Edit(Frozen):
@@ -131,7 +131,9 @@ def restore(home: Home, memory_id: str, actor: str) -> Memory:
             raise InputError(f"{memory_id} was erased or has passed retention: its text is gone.")
         memory = restored(last.before, tx.now)
         change = Change(operation=Operation.RESTORE, after=memory, reason="Restored by a person.")
-        ManualRun(memory.corpus, "restore", actor).apply(tx, [Step(changes=(change,))])
+        run = ManualRun(memory.corpus, "restore", actor)
+        run.apply(tx, [Step(changes=(change,))])
+        reviews.ask_again(tx, memory.corpus, run.run_id)
     return memory
 
 

@@ -29,6 +29,7 @@ def undo(tx: Transaction, run_id: str, actor: str) -> RunSummary:
     undoing = ManualRun(run.corpus, "undo", actor)
     undoing.apply(tx, steps)
     reviews.reverse_run(tx, run_id, undoing.run_id)
+    reviews.ask_again(tx, run.corpus, undoing.run_id)
     losses.reverse_run(tx, run_id)
     plans.discard(tx, run_id)
     corpora.touch(tx, run.corpus)

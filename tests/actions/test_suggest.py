@@ -7,6 +7,7 @@ from memtend.errors import InputError, NotFoundError
 from memtend.publish.manifest import read_manifest
 from memtend.store.database import Store
 from memtend.store.tables import memories
+from tests.support.product import chat
 
 pytestmark = pytest.mark.usefixtures("filled")
 
@@ -93,3 +94,30 @@ def test_only_the_callers_own_memory_can_be_updated(memtend, client):
     for other in ("ferries", "The shop", "Tuesdays"):
         with pytest.raises(NotFoundError, match="that this caller may update"):
             client.suggest("No.", corpus="people", subject="u1", replaces=memtend.id_of(other))
+
+
+@pytest.mark.parametrize("removal", ["deleted", "rejected", "undone"])
+def test_a_suggestion_that_is_restored_waits_again(pipeline, client, removal):
+    made = client.suggest("Tabs are banned.", corpus="team")
+    asked = only_review(pipeline).review
+    commands = {
+        "deleted": ("memory", "delete", made.memory_id),
+        "rejected": ("review", "reject", asked.id),
+        "undone": ("undo", asked.run_id),
+    }
+    pipeline(*commands[removal])
+    pipeline("memory", "restore", made.memory_id)
+    pipeline.run([chat("c1", "Thanks, bye.")])
+    assert "Tabs" not in client.recall("tabs", corpus="team").text
+
+    pipeline("review", "approve", only_review(pipeline).review.id)
+    assert "Tabs" in client.recall("tabs", corpus="team").text
+
+
+def test_a_suggestion_that_an_undo_has_to_leave_keeps_waiting(memtend):
+    waiting = [{"text": text, "status": "proposed"} for text in ("Use tabs.", "Use commas.")]
+    run = memtend.load(waiting).json["run_id"]
+    edited = review.queue(memtend.home)[0].memories[0].id
+    memtend("memory", "edit", edited, "--text", "Use spaces.")
+    memtend("undo", run, expect=2)
+    assert only_review(memtend).review.memory_ids == (edited,)

@@ -36,12 +36,12 @@ def with_texts(tx: Transaction, corpus: str, texts: Collection[str]) -> list[Mem
 
 
 def suggested(tx: Transaction, corpus: str) -> list[Memory]:
-    """Suggestions that wait for the engine's verdict, not for a person."""
+    """Suggestions that wait for the engine's verdict: those that no person was asked about."""
     return tx.models(
         Memory,
         """FROM store.memories
            WHERE corpus = $corpus AND status = 'proposed' AND source = 'agent' AND id NOT IN (
-               SELECT unnest(memory_ids) FROM store.reviews WHERE status = 'open')
+               SELECT unnest(memory_ids) FROM store.reviews WHERE corpus = $corpus)
            ORDER BY arrival""",
         corpus=corpus,
     )

@@ -8,6 +8,9 @@ from memtend.schemas.plan import Plan
 from memtend.schemas.review import Review, ReviewKind, ReviewQuestion, ReviewStatus
 from memtend.store.database import Transaction
 
+# The kinds whose approval makes a proposed memory active.
+_ADMISSIONS = "('suggestion', 'promotion')"
+
 
 def queue(tx: Transaction, corpus: str | None = None) -> list[Review]:
     """Open reviews: held plans first, then those about the most-used memories."""
@@ -68,6 +71,28 @@ def ask(tx: Transaction, plan: Plan, questions: Sequence[ReviewQuestion]) -> int
         opened_at=tx.now,
     )
     return len(fresh)
+
+
+def ask_again(tx: Transaction, corpus: str, run_id: str) -> None:
+    """A proposed memory that has come back waits for a person, if it ever did."""
+    closed = tx.rows(
+        f"""SELECT kind, memory_ids, reason, basis, mark FROM store.reviews
+            WHERE corpus = $corpus AND kind IN {_ADMISSIONS} AND memory_ids[1] IN (
+                SELECT id FROM store.memories WHERE corpus = $corpus AND status = 'proposed')
+            QUALIFY row_number() OVER (
+                PARTITION BY memory_ids ORDER BY status <> 'open', opened_at DESC) = 1
+                AND status <> 'open'""",
+        corpus=corpus,
+    )
+    columns = ("kind", "memory_ids", "reason", "basis", "mark")
+    tx.insert(
+        "reviews",
+        [dict(zip(columns, row, strict=True), id=new_id()) for row in closed],
+        corpus=corpus,
+        run_id=run_id,
+        status=ReviewStatus.OPEN,
+        opened_at=tx.now,
+    )
 
 
 def _mark(tx: Transaction, question: ReviewQuestion) -> str:
