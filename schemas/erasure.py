@@ -32,6 +32,21 @@ class Erasure(Frozen):
     removed: dict[str, int] = {}
 
 
+class ProtectedLoss(Frozen):
+    """A protected memory that an erasure deletes, or takes back to an earlier wording."""
+
+    id: str
+    corpus: str
+    text: str
+    becomes: str | None
+
+
+class Preview(Frozen):
+    target: Target
+    removed: dict[str, int]
+    protected: tuple[ProtectedLoss, ...]
+
+
 class Receipt(Frozen):
     request_id: str
     target: Target

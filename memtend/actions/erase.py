@@ -10,10 +10,12 @@ from memtend.errors import InputError, MemtendError
 from memtend.home import Home
 from memtend.pipeline.publish import publish
 from memtend.publish import analysts
-from memtend.schemas.erasure import Erasure, ErasureStatus, Receipt, Target
-from memtend.schemas.memory import Citation, Memory, new_id
+from memtend.rules.erasure import is_worded_by, without_trace
+from memtend.schemas.erasure import Erasure, ErasureStatus, Preview, ProtectedLoss, Receipt, Target
+from memtend.schemas.memory import Memory, new_id
 from memtend.schemas.plan import Change, Operation, Step
 from memtend.store.database import Store, Transaction
+from memtend.store.queries import history
 from memtend.store.tables import corpora, erasures, memories, tombstones
 
 _CHECKED = (
@@ -29,10 +31,18 @@ _OUT_OF_REACH = (
 )
 
 
-def preview(home: Home, target: Target, name: str, corpus: str | None) -> dict[str, int]:
+def preview(home: Home, target: Target, name: str, corpus: str | None) -> Preview:
     # A reading transaction is never committed.
     with Store(home).read() as tx:
-        return _delete_rows(tx, _request(tx, target, name, corpus, "preview")).removed
+        erasure, changes = _delete_rows(tx, _request(tx, target, name, corpus, "preview"))
+    protected = (
+        ProtectedLoss(
+            id=old.id, corpus=old.corpus, text=old.text, becomes=new.text if new else None
+        )
+        for old, new in ((change.before, change.after) for change in changes)
+        if old and old.protected and not (new and new.text == old.text)
+    )
+    return Preview(target=target, removed=erasure.removed, protected=tuple(protected))
 
 
 def request(home: Home, target: Target, name: str, corpus: str | None, actor: str) -> str:
@@ -52,7 +62,7 @@ def carry_out(home: Home, erasure_id: str) -> Receipt:
         with store.write() as tx:
             erasure = erasures.get(tx, erasure_id)
             if erasure.status is ErasureStatus.REQUESTED:
-                erasure = _delete_rows(tx, erasure)
+                erasure, _ = _delete_rows(tx, erasure)
         if erasure.status is ErasureStatus.DELETED:
             _replace_files(store, erasure)
         with store.write(published=False) as tx:
@@ -96,48 +106,43 @@ def _request(tx: Transaction, target: Target, name: str, corpus: str | None, act
     )
 
 
-def _delete_rows(tx: Transaction, erasure: Erasure) -> Erasure:
-    removed, erased = Counter[str](), list[str]()
+def _delete_rows(tx: Transaction, erasure: Erasure) -> tuple[Erasure, list[Change]]:
+    removed, made = Counter[str](), list[Change]()
     for name in [c.name for c in corpora.every(tx) if erasure.corpus in (None, c.name)]:
         trace = erasure.trace
         cited = erasures.memories_citing(tx, name, trace) if trace else memories.of_corpus(tx, name)
-        changes = [_without(memory, erasure) for memory in cited]
+        changes = [_without(tx, memory, erasure) for memory in cited]
         if changes:
             ManualRun(name, "erase", erasure.actor).apply(tx, [Step(changes=(c,)) for c in changes])
         gone = [change.memory.id for change in changes if change.after is None]
-        removed.update(
-            {"memories": len(gone), "sources of other memories": len(changes) - len(gone)}
-        )
-        erased += gone
+        reworded = [
+            c.after.id for c in changes if c.before and c.after and c.after.text != c.before.text
+        ]
+        removed["memories"] += len(gone)
+        removed["wordings of other memories"] += len(reworded)
+        removed["sources of other memories"] += len(changes) - len(gone) - len(reworded)
+        made += changes
         if not trace:
             removed.update(erasures.purge_corpus(tx, name))
             continue
         former = erasures.former_memories_citing(tx, name, trace)
-        removed.update(erasures.purge(tx, name, trace, {*gone, *former}))
+        removed.update(erasures.purge(tx, name, trace, {*gone, *former}, reworded))
         corpora.touch(tx, name)
         if tables := erasures.tables_holding(tx, name, trace):
             raise MemtendError(f"Erasure stopped: it would leave rows in {', '.join(tables)}.")
-    done = erasure.but(
-        status=ErasureStatus.DELETED, removed=dict(+removed), memory_ids=tuple(erased)
-    )
+    erased = tuple(change.memory.id for change in made if change.after is None)
+    done = erasure.but(status=ErasureStatus.DELETED, removed=dict(+removed), memory_ids=erased)
     erasures.save(tx, done)
-    return done
+    return done, made
 
 
-def _without(memory: Memory, erasure: Erasure) -> Change:
-    """What the person's words shaped goes. What they only confirmed loses that source."""
-
-    def is_theirs(citation: Citation) -> bool:
-        return erasure.trace in (citation.conversation_hash, citation.subject_hash)
-
-    goes = not erasure.trace or any(c.worded and is_theirs(c) for c in memory.citations)
-    rest = tuple(citation for citation in memory.citations if not is_theirs(citation))
-    return Change(
-        operation=Operation.ERASE,
-        before=memory,
-        after=None if goes else memory.but(citations=rest),
-        reason=f"Erasure request {erasure.id}.",
-    )
+def _without(tx: Transaction, memory: Memory, erasure: Erasure) -> Change:
+    after = None
+    if trace := erasure.trace:
+        past = history.images_behind(tx, memory.id) if is_worded_by(memory, trace) else []
+        after = without_trace(memory, trace, past)
+    reason = f"Erasure request {erasure.id}."
+    return Change(operation=Operation.ERASE, before=memory, after=after, reason=reason)
 
 
 def _replace_files(store: Store, erasure: Erasure) -> None:

@@ -6,6 +6,13 @@ from memtend.schemas.policy import Forgetting
 from memtend.store.database import Transaction
 from memtend.store.tables import audit, plans
 
+# Erasing whoever reworded a protected memory brings the earlier wording back from these entries.
+_REWORDED_A_PROTECTED_MEMORY = """
+    SELECT step FROM store.audit
+    WHERE corpus = $corpus AND operation = 'merge' AND (before ->> 'text') <> (after ->> 'text')
+      AND memory_id IN (
+          SELECT id FROM store.memories WHERE store.is_protected(pinned, source, priority))"""
+
 # What each statement removes, by the name that reports give it.
 _EXPIRED = {
     "summaries": "DELETE FROM store.summaries WHERE corpus = $corpus AND stored_at < $cutoff",
@@ -23,7 +30,7 @@ _EXPIRED = {
         WHERE corpus = $corpus AND settled_at < $cutoff
         AND coalesce(reason, proposal) IS NOT NULL""",
     "audit payloads": f"""UPDATE store.audit SET {audit.DROP_PAYLOAD}
-        WHERE corpus = $corpus
+        WHERE corpus = $corpus AND step NOT IN ({_REWORDED_A_PROTECTED_MEMORY})
         AND recorded_at < $cutoff AND coalesce(images_salt, reason_salt) IS NOT NULL""",
 }
 

@@ -3,19 +3,20 @@
 from typing import TYPE_CHECKING, Annotated
 
 import typer
+from rich.text import Text
 
 from memtend.cli import options
 from memtend.cli.opening import flow_session, open_home
-from memtend.cli.output import err, out, print_json, warn
+from memtend.cli.output import err, out, plain, print_json, warn
 from memtend.errors import Exit, InputError
-from memtend.schemas.erasure import Receipt, Target
+from memtend.schemas.erasure import Preview, Receipt, Target
 
 if TYPE_CHECKING:
     from memtend.home import Home
 
 app = typer.Typer()
 
-PreviewOption = Annotated[bool, typer.Option("--dry-run", help="Only count what would go.")]
+PreviewOption = Annotated[bool, typer.Option("--dry-run", help="Only show what would go.")]
 ConfirmOption = Annotated[bool, typer.Option("--yes", help="Do not ask first.")]
 
 
@@ -50,16 +51,15 @@ def carry_out(
     from memtend.actions import erase as erasing
     from memtend.actions.manual_run import local_user
 
-    removed = erasing.preview(home, target, name, corpus)
-    unknown = not removed and target is not Target.CORPUS
+    preview = erasing.preview(home, target, name, corpus)
+    unknown = not preview.removed and target is not Target.CORPUS
     if unknown:
         warn(f"Nothing of that {target} is stored. Check the spelling.")
-    forecast = f"This would erase {_listed(removed)}."
     if dry_run:
-        print_json({"target": target, "removed": removed}) if as_json else out.print(forecast)
+        print_json(preview) if as_json else out.print(_forecast(preview), soft_wrap=True)
     else:
         if not yes:
-            _confirm(forecast)
+            _confirm(_forecast(preview))
         with flow_session(home):
             from memtend.flows.erase import erase
 
@@ -70,12 +70,17 @@ def carry_out(
         raise typer.Exit(Exit.FINDING)
 
 
-def _listed(removed: dict[str, int]) -> str:
-    return ", ".join(f"{what} ({count:,})" for what, count in removed.items()) or "nothing"
+def _forecast(preview: Preview) -> Text:
+    listed = ", ".join(f"{what} ({count:,})" for what, count in preview.removed.items())
+    lines = [f"This would erase {listed or 'nothing'}."]
+    for memory in preview.protected:
+        fate = f"would go back to: {memory.becomes}" if memory.becomes else "would be deleted."
+        lines += [f"Protected memory {memory.id} in {memory.corpus}: {memory.text}", f"  It {fate}"]
+    return plain("\n".join(lines))
 
 
-def _confirm(forecast: str) -> None:
-    err.print(forecast)
+def _confirm(forecast: Text) -> None:
+    err.print(forecast, soft_wrap=True)
     try:
         agreed = typer.confirm("It cannot be undone. Go on?", err=True)
     except typer.Abort:

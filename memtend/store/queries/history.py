@@ -15,6 +15,16 @@ def changed_since(tx: Transaction, corpus: str, seq: int) -> dict[str, Memory | 
     return {key: Memory.model_validate_json(image) if image else None for key, image in rows}
 
 
+def images_behind(tx: Transaction, memory_id: str) -> list[Memory]:
+    """What the log still has of a memory and of those merged into it, newest first."""
+    rows = tx.rows(
+        """SELECT after, before FROM store.audit
+           WHERE step IN (SELECT step FROM store.audit WHERE memory_id = $id) ORDER BY seq DESC""",
+        id=memory_id,
+    )
+    return [Memory.model_validate_json(image) for row in rows for image in row if image]
+
+
 def ever_held(tx: Transaction, corpus: str) -> set[str]:
     """Ids outlive erasure and retention."""
     query = "SELECT DISTINCT memory_id FROM store.audit WHERE corpus = $corpus"

@@ -43,9 +43,15 @@ def former_memories_citing(tx: Transaction, corpus: str, trace: str) -> list[str
     )
 
 
-def purge(tx: Transaction, corpus: str, trace: str, memory_ids: Collection[str]) -> dict[str, int]:
-    """Remove all that carries the trace or derives from the erased memories, and count it."""
-    values = {"corpus": corpus, "trace": trace, "ids": list(memory_ids)}
+def purge(
+    tx: Transaction, corpus: str, trace: str, memory_ids: Collection[str], reworded: Collection[str]
+) -> dict[str, int]:
+    """Remove all that carries the trace or derives from the erased texts, and count it.
+
+    The `reworded` memories have gone back to an earlier text, and keep the history of that one.
+    """
+    quoted = [*memory_ids, *reworded]
+    values = {"corpus": corpus, "trace": trace, "ids": list(memory_ids), "quoted": quoted}
 
     def run(statement: str) -> list[str]:
         used = {name: value for name, value in values.items() if f"${name}" in statement}
@@ -55,12 +61,13 @@ def purge(tx: Transaction, corpus: str, trace: str, memory_ids: Collection[str])
         return int(run(statement)[0])
 
     erased = "IN (SELECT unnest($ids::VARCHAR[]))"
+    is_quoted = "IN (SELECT unnest($quoted::VARCHAR[]))"
     theirs = "corpus = $corpus AND (contains(key, $trace) OR subject_hash = $trace)"
     their_keys = f"key IN (SELECT key FROM store.conversations WHERE {theirs})"
     # A reason may quote anything that the model saw when it gave it.
     values["bases"] = bases = run(
         """DELETE FROM store.replies WHERE corpus = $corpus
-           AND (contains(lineage::VARCHAR, $trace) OR list_has_any(lineage, $ids::VARCHAR[]))
+           AND (contains(lineage::VARCHAR, $trace) OR list_has_any(lineage, $quoted::VARCHAR[]))
            RETURNING request"""
     )
     exposed = "basis IN (SELECT unnest($bases::VARCHAR[]))"
@@ -73,10 +80,10 @@ def purge(tx: Transaction, corpus: str, trace: str, memory_ids: Collection[str])
                WHERE corpus = $corpus AND contains(citation::VARCHAR, $trace)"""
         ),
         "tokens": tokens.erase(tx, corpus, trace),
-        "plans": _discard_plans(tx, corpus, [trace, *memory_ids, *bases]),
+        "plans": _discard_plans(tx, corpus, [trace, *quoted, *bases]),
         "verdict reasons": count(
             f"""UPDATE store.verdicts SET reason = NULL, basis = NULL
-                WHERE reason IS NOT NULL AND (memory_id {erased} OR {exposed})"""
+                WHERE reason IS NOT NULL AND (memory_id {is_quoted} OR {exposed})"""
         ),
         "audit payloads": count(
             f"""UPDATE store.audit SET {audit.DROP_PAYLOAD}
@@ -85,12 +92,14 @@ def purge(tx: Transaction, corpus: str, trace: str, memory_ids: Collection[str])
         ),
         "reviews": count(
             f"""DELETE FROM store.reviews WHERE list_has_any(memory_ids, $ids::VARCHAR[])
-                OR proposal IS NOT NULL AND {exposed}"""
+                OR proposal IS NOT NULL
+                   AND ({exposed} OR list_has_any(memory_ids, $quoted::VARCHAR[]))"""
         ),
         # A snapshot can outlive the audit trail of a memory in it, so any that is gone counts.
         "prompt snapshots": count(
             """DELETE FROM store.snapshots WHERE corpus = $corpus AND (
-                   subject_hash = $trace OR chat_hash IN (
+                   subject_hash = $trace OR list_has_any(memory_ids, $quoted::VARCHAR[])
+                   OR chat_hash IN (
                        SELECT chat_hash
                        FROM (SELECT chat_hash, unnest(memory_ids) AS id FROM store.snapshots)
                        ANTI JOIN store.memories USING (id)))"""

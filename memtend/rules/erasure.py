@@ -1,0 +1,32 @@
+"""What erasing a person or a conversation makes of a memory."""
+
+from collections.abc import Sequence
+
+from memtend.schemas.memory import Citation, Memory
+
+
+def is_worded_by(memory: Memory, trace: str) -> bool:
+    return any(citation.worded and _is_theirs(citation, trace) for citation in memory.citations)
+
+
+def without_trace(memory: Memory, trace: str, past: Sequence[Memory]) -> Memory | None:
+    """What they only confirmed loses that source. What they worded goes back to the last wording
+    that they had no part in, and goes if there is none.
+
+    `past` has its earlier images and those of the memories merged into it, newest first.
+    """
+    if is_worded_by(memory, trace):
+        clean = [image for image in past if not is_worded_by(image, trace)]
+        protected = [image for image in clean if image.protected]
+        own = [image for image in clean if image.id == memory.id]
+        if not (earlier := next(iter(protected or own), None)):
+            return None
+        # Later sources spoke for the wording that goes.
+        memory = memory.but(
+            text=earlier.text, created_at=earlier.created_at, citations=earlier.citations
+        )
+    return memory.but(citations=tuple(c for c in memory.citations if not _is_theirs(c, trace)))
+
+
+def _is_theirs(citation: Citation, trace: str) -> bool:
+    return trace in (citation.conversation_hash, citation.subject_hash)
