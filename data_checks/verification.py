@@ -8,7 +8,8 @@ from memtend.data_checks.runner import validate
 from memtend.errors import GateError
 from memtend.home import Home
 from memtend.privacy.redactor import redactor_for
-from memtend.schemas.run import Verification
+from memtend.publish.backlog import corpora_behind
+from memtend.schemas.run import CheckResult, Verification
 from memtend.store.database import Store
 from memtend.store.tables import audit, corpora, memories
 
@@ -40,6 +41,16 @@ def verify(home: Home, docs: Path | None = None) -> Verification:
         ),
         Table.HISTORY: rows.of_history(latest.values(), stored),
     }
-    return Verification(
-        entries=entries, head=head, broken=None, checks=tuple(validate(tables, docs))
+    checks = (*validate(tables, docs), _published(home))
+    return Verification(entries=entries, head=head, broken=None, checks=checks)
+
+
+def _published(home: Home) -> CheckResult:
+    behind = corpora_behind(home)
+    return CheckResult(
+        suite="published copies",
+        name="what is published is up to date",
+        blocking=True,
+        passed=not behind,
+        failing_rows=len(behind),
     )

@@ -14,6 +14,7 @@ from memtend.flows.runtime.supervision import supervised
 from memtend.home import Home
 from memtend.pipeline.publish import publish
 from memtend.pipeline.sweep import due_work, recover
+from memtend.publish.backlog import corpora_behind
 from memtend.schemas.corpus import Corpus
 from memtend.store.database import Store
 from memtend.store.tables import corpora, sweeps
@@ -63,6 +64,9 @@ def sweep_corpus(dispatcher: Dispatcher, corpus: Corpus) -> list[str]:
     with withholding():
         if crashed := recover(home, corpus.name):
             done.append(f"Runs marked as crashed: {crashed}.")
+            publish(home)
+        elif corpus.name in corpora_behind(home):
+            done.append("Published what a stopped command had left.")
             publish(home)
         due = due_work(home, corpus)
         for order in due.orders:

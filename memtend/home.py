@@ -22,6 +22,7 @@ class Home:
         self.analysts_copy = self.root / "warehouse.duckdb"
         self.published = self.root / "recall"
         self.manifest = self.published / "manifest.json"
+        self.withdrawn = self.published / "withdrawn"
         self.prefect = self.root / "prefect"
         self.private = self.root / "store"
         self.store = self.private / "memtend.duckdb"

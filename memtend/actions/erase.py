@@ -17,6 +17,7 @@ from memtend.schemas.plan import Change, Operation, Step
 from memtend.store.database import Store, Transaction
 from memtend.store.queries import history
 from memtend.store.tables import corpora, erasures, memories, tombstones
+from memtend.store.withdrawals import Withdrawal
 
 _CHECKED = (
     "No row of the store still carries the keyed hash of what was erased.",
@@ -46,12 +47,15 @@ def preview(home: Home, target: Target, name: str, corpus: str | None) -> Previe
 
 
 def request(home: Home, target: Target, name: str, corpus: str | None, actor: str) -> str:
-    """Record the request, with a keyed hash in place of the name, and return its id."""
+    """Record the request, with a keyed hash in place of the name, and return its id.
+
+    The rows go in the same transaction, so nothing that is recorded as erased is ever served.
+    """
     with Store(home).write() as tx:
         erasure = _request(tx, target, name, corpus, actor)
         home.erasing.touch()
-        erasures.save(tx, erasure)
         tombstones.add(tx, erasure)
+        _delete_rows(tx, erasure)
     return erasure.id
 
 
@@ -61,6 +65,7 @@ def carry_out(home: Home, erasure_id: str) -> Receipt:
     with home.lock("erase"):
         with store.write() as tx:
             erasure = erasures.get(tx, erasure_id)
+            # Format 1 recorded a request before it deleted anything.
             if erasure.status is ErasureStatus.REQUESTED:
                 erasure, _ = _delete_rows(tx, erasure)
         if erasure.status is ErasureStatus.DELETED:
@@ -123,6 +128,7 @@ def _delete_rows(tx: Transaction, erasure: Erasure) -> tuple[Erasure, list[Chang
         removed["sources of other memories"] += len(changes) - len(gone) - len(reworded)
         made += changes
         if not trace:
+            tx.withdraw(Withdrawal(corpora=frozenset({name})))
             removed.update(erasures.purge_corpus(tx, name))
             continue
         former = erasures.former_memories_citing(tx, name, trace)

@@ -6,6 +6,7 @@ from memtend.schemas.corpus import Corpus, EngineChoice
 from memtend.schemas.policy import Privacy
 from memtend.store.database import Store
 from memtend.store.tables import corpora
+from memtend.store.withdrawals import Withdrawal
 
 
 def ensure(store: Store, name: str, privacy: Privacy | None) -> tuple[Corpus, bool]:
@@ -32,4 +33,6 @@ def switch(home: Home, name: str, *, enabled: bool, engine: EngineChoice | None 
         corpus = corpora.get(tx, name)
         corpus = corpus.but(enabled=enabled, engine=engine or corpus.engine)
         corpora.save(tx, corpus)
+        if not enabled:
+            tx.withdraw(Withdrawal(corpora=frozenset({name})))
     return corpus

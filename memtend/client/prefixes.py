@@ -2,17 +2,16 @@
 
 import time
 from collections.abc import Sequence
-from datetime import UTC, datetime
 from functools import lru_cache
 
 from memtend.errors import InputError, OvertakenError
 from memtend.home import Home, replace_file
 from memtend.recall.block import render_core
 from memtend.recall.index_cache import IndexCache, LoadedIndex
-from memtend.schemas.memory import new_id
+from memtend.schemas.memory import Status, new_id
 from memtend.schemas.policy import Privacy
 from memtend.schemas.recall import Recalled
-from memtend.store.database import Store
+from memtend.store.database import Store, Transaction
 from memtend.store.tables import memories, snapshots, tombstones
 from memtend.store.tables.snapshots import ChatKey, Snapshot
 
@@ -46,7 +45,7 @@ class Prefixes:
             if not (old := snapshots.find(tx, chat)):
                 return False
             tombstones.require_epoch(tx, corpus, loaded.about.epoch)
-            new = _snapshot(self._persona(corpus, old.persona), _core(loaded, subject))
+            new = _snapshot(self._persona(corpus, old.persona), _core(tx, loaded, subject))
             if new.text == old.text:
                 return False
             snapshots.save(tx, chat, new.but(version=old.version + 1))
@@ -62,16 +61,14 @@ class Prefixes:
                 snapshots.keep_alive(tx, chat)
                 return stored
             tombstones.require_epoch(tx, chat.corpus, loaded.about.epoch)
-            first = _snapshot(self._persona(chat.corpus), _core(loaded, subject))
+            first = _snapshot(self._persona(chat.corpus), _core(tx, loaded, subject))
             snapshots.save(tx, chat, first)
         return first
 
     def _stopgap(self, loaded: LoadedIndex, corpus: str, subject: str | None) -> Snapshot:
         """Until an erasure is published: the core without what it removed, frozen nowhere."""
-        core = _core(loaded, subject)
         with self._store.read() as tx:
-            left = memories.by_id(tx, (memory.id for memory in core))
-        return _snapshot(self._persona(corpus), [memory for memory in core if memory.id in left])
+            return _snapshot(self._persona(corpus), _core(tx, loaded, subject))
 
     def _chat(self, loaded: LoadedIndex, corpus: str, chat_id: str, subject: str | None) -> ChatKey:
         # In a shared corpus, everyone who speaks in a chat has the same prefix.
@@ -94,8 +91,12 @@ class Prefixes:
             return b""
 
 
-def _core(loaded: LoadedIndex, subject: str | None) -> list[Recalled]:
-    return loaded.index.core(subject=subject, now=datetime.now(UTC))
+def _core(tx: Transaction, loaded: LoadedIndex, subject: str | None) -> list[Recalled]:
+    """As the store words it: a prefix is kept, so it must not lack a rule that is being edited."""
+    core = loaded.published.core(subject=subject, now=tx.now)
+    stored = memories.by_id(tx, (memory.id for memory in core))
+    texts = {memory.id: memory.text for memory in stored.values() if memory.status is Status.ACTIVE}
+    return [memory.but(text=texts[memory.id]) for memory in core if memory.id in texts]
 
 
 def _snapshot(persona: str, core: Sequence[Recalled]) -> Snapshot:

@@ -12,11 +12,13 @@ from memtend.publish.manifest import (
     INDEX_FORMAT,
     Manifest,
     PublishedCorpus,
+    index_prefix,
     read_manifest,
     write_manifest,
 )
 from memtend.schemas.corpus import Corpus
 from memtend.schemas.counts import Published
+from memtend.store import withdrawals
 from memtend.store.database import Store
 from memtend.store.tables import corpora, memories, tombstones, vectors
 
@@ -29,6 +31,8 @@ def publish(home: Home) -> Published:
         draft = home.private / "warehouse.new"
         with store.read() as tx:
             revision, every = tx.revision, corpora.every(tx)
+            # Under the store's lock, each of these has been committed or never will be.
+            withdrawn = withdrawals.names(home)
             epochs = {corpus.name: tombstones.epoch(tx, corpus.name) for corpus in every}
             included = tuple(c.name for c in every if home.policy(c.name).analysts_copy)
             behind = (revision, included) != (shown.revision, shown.in_analysts_copy)
@@ -51,6 +55,7 @@ def publish(home: Home) -> Published:
         )
         if manifest != shown:
             write_manifest(home, manifest)
+        withdrawals.remove(home, withdrawn)
         _remove_other_indexes(home, manifest)
     old, new = ({c.index for c in each.corpora.values()} for each in (shown, manifest))
     return Published(rebuilt=len(new - old - {None}) + behind)
@@ -67,7 +72,7 @@ def _index(store: Store, corpus: Corpus) -> str:
     home = store.home
     model = home.policy(corpus.name).embedding.model
     made_with = home.keyed("index", f"{INDEX_FORMAT} {model}")[:8]
-    folder = home.published / f"{corpus.name}-{corpus.revision}-{made_with}"
+    folder = home.published / f"{index_prefix(corpus)}{made_with}"
     if folder.exists():
         return folder.name
 
@@ -94,5 +99,5 @@ def _index(store: Store, corpus: Corpus) -> str:
 def _remove_other_indexes(home: Home, manifest: Manifest) -> None:
     current = {corpus.index for corpus in manifest.corpora.values()}
     for folder in home.published.iterdir():
-        if folder.is_dir() and folder.name not in current:
+        if folder.is_dir() and folder.name not in current and folder != home.withdrawn:
             shutil.rmtree(folder)

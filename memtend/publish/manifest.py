@@ -2,6 +2,7 @@
 
 from memtend.home import Home, replace_file
 from memtend.schemas.base import Frozen
+from memtend.schemas.corpus import Corpus
 from memtend.schemas.policy import Privacy
 
 # Readers serve this format and the earlier ones. Publish rebuilds an index of an earlier one.
@@ -20,6 +21,11 @@ class Manifest(Frozen):
     revision: int = -1
     in_analysts_copy: tuple[str, ...] = ()
     corpora: dict[str, PublishedCorpus] = {}
+
+
+def index_prefix(corpus: Corpus) -> str:
+    """How the name of an index that shows the corpus as it is now begins."""
+    return f"{corpus.name}-{corpus.revision}-"
 
 
 def read_manifest(home: Home) -> Manifest:

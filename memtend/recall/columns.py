@@ -1,9 +1,11 @@
 """The memories of an index, with columns that filter and measure them without parsing any."""
 
+import copy
 import json
 from collections.abc import Collection, Sequence
 from datetime import datetime
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -72,6 +74,13 @@ class MemoryColumns:
             # The length of each memory's line in a block.
             self.chars: NDArray[np.int32] = columns["chars"]
         self.sitting = np.cumsum(~self.follows, dtype=np.int32)
+
+    def without(self, ids: Collection[str]) -> Self:
+        """A view in which these count as long expired."""
+        view = copy.copy(self)
+        view._expires = self._expires.copy()
+        view._expires[[self._rows[key] for key in ids if key in self._rows]] = -np.inf
+        return view
 
     def memory(self, row: int) -> Recalled:
         start, stop = self._offsets[row : row + 2].tolist()

@@ -1,10 +1,11 @@
 """A corpus's recall index: written once into a folder, then served from memory."""
 
+import copy
 import json
 from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime
 from pathlib import Path
-from typing import TypeVar
+from typing import Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -66,6 +67,12 @@ class Index:
         self._columns = MemoryColumns(folder)
         self._words = Words(folder)
         self._vectors: Vectors = np.load(folder / "vectors.npy")
+
+    def without(self, ids: Collection[str]) -> Self:
+        """A view that never serves these memories."""
+        view = copy.copy(self)
+        view._columns = self._columns.without(ids)
+        return view
 
     def recall(
         self,

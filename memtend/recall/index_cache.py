@@ -2,6 +2,7 @@
 
 import threading
 from dataclasses import dataclass
+from functools import lru_cache, partial
 from zipfile import BadZipFile
 
 from pydantic import ValidationError
@@ -10,6 +11,8 @@ from memtend.errors import GateError, MemtendError, NotFoundError
 from memtend.home import Home
 from memtend.publish.manifest import PublishedCorpus, read_manifest
 from memtend.recall.index import Index
+from memtend.store import withdrawals
+from memtend.store.withdrawals import Withdrawal
 
 
 @dataclass(frozen=True)
@@ -17,7 +20,10 @@ class LoadedIndex:
     """A corpus as it was at one publish."""
 
     about: PublishedCorpus
+    published: Index
+    # What may be served: the published index without the memories that were withdrawn since.
     index: Index
+    withdrawn: Withdrawal
 
 
 class IndexCache:
@@ -27,23 +33,34 @@ class IndexCache:
         self._home = home
         self._loaded: dict[str, LoadedIndex] = {}
         self._loading = threading.Lock()
+        self._withdrawn = lru_cache(1)(partial(withdrawals.read, home))
 
     def latest(self, corpus: str) -> LoadedIndex:
-        about = self.require(corpus)
-        if (held := self._loaded.get(corpus)) and held.about == about:
+        about, withdrawn = self._servable(corpus)
+        held = self._loaded.get(corpus)
+        if held and held.about == about and held.withdrawn is withdrawn:
             return held
         with self._loading:
             return self._load(corpus)
 
     def require(self, corpus: str) -> PublishedCorpus:
         """What the manifest says of a corpus that may be served."""
+        return self._servable(corpus)[0]
+
+    def project_named(self, corpus: str, name: str | None) -> str | None:
+        """Memories are stored under a project's name, and may be asked for by an alias."""
+        return self._home.policy(corpus).learning.project_named(name) if name else None
+
+    def _servable(self, corpus: str) -> tuple[PublishedCorpus, Withdrawal]:
         try:
+            # Publish replaces the manifest before it removes withdrawals, so look in this order.
+            withdrawn = self._withdrawn(withdrawals.names(self._home))
             published = read_manifest(self._home).corpora
         except (OSError, ValidationError) as error:
             raise self._damaged() from error
         about = published.get(corpus)
-        if about and about.index:
-            return about
+        if about and about.index and corpus not in withdrawn.corpora:
+            return about, withdrawn
         self._loaded.pop(corpus, None)
         if about:
             raise GateError(f"{corpus} is disabled. Run `memtend corpus enable {corpus}`.")
@@ -53,23 +70,21 @@ class IndexCache:
             f"(found: {', '.join(published) or 'none'})."
         )
 
-    def project_named(self, corpus: str, name: str | None) -> str | None:
-        """Memories are stored under a project's name, and may be asked for by an alias."""
-        return self._home.policy(corpus).learning.project_named(name) if name else None
-
     def _load(self, corpus: str) -> LoadedIndex:
         while True:
-            about = self.require(corpus)
-            if (held := self._loaded.get(corpus)) and held.about == about:
-                return held
+            about, withdrawn = self._servable(corpus)
+            held = self._loaded.get(corpus)
             folder = self._home.published / str(about.index)
             try:
-                self._loaded[corpus] = loaded = LoadedIndex(about, Index(folder))
-                return loaded
+                index = held.published if held and held.about == about else Index(folder)
             except (OSError, ValueError, EOFError, BadZipFile) as error:
                 # Publish removes the folder that it replaces, even while it is being read.
                 if self.require(corpus) == about:
                     raise self._damaged() from error
+            else:
+                loaded = LoadedIndex(about, index, index.without(withdrawn.memory_ids), withdrawn)
+                self._loaded[corpus] = loaded
+                return loaded
 
     def _damaged(self) -> MemtendError:
         return MemtendError(

@@ -1,6 +1,7 @@
 """The one write path: every change to a memory is a plan that goes through `apply`."""
 
 from memtend.rules import marks
+from memtend.rules.serving import alters_recall, withdrawn_by
 from memtend.rules.staleness import without_stale_steps
 from memtend.schemas.memory import Memory
 from memtend.schemas.plan import Operation, Outcome, Plan, PlanStatus, Step
@@ -8,6 +9,7 @@ from memtend.schemas.policy import LossGuard
 from memtend.schemas.review import ReviewKind, ReviewQuestion
 from memtend.store.database import Transaction
 from memtend.store.tables import audit, conversations, corpora, losses, memories, plans, reviews
+from memtend.store.withdrawals import Withdrawal
 
 
 def apply(tx: Transaction, plan: Plan, guard: LossGuard, *, approved: bool = False) -> Outcome:
@@ -71,11 +73,12 @@ def _write(tx: Transaction, plan: Plan, current: dict[str, Memory]) -> None:
         gone=[memory_id for memory_id, new in after.items() if not new],
         reworded=[old.id for old in current.values() if _is_reworded(old, after.get(old.id))],
     )
-    asked = reviews.ask(tx, plan, [step.question for step in steps if step.question])
+    reviews.ask(tx, plan, [step.question for step in steps if step.question])
     arrived = (new for new in after.values() if new and new.id not in current)
     reviews.undismiss(tx, plan.corpus, (mark for new in arrived for mark in marks.learning(new)))
     reviews.dismiss(tx, plan, (mark for step in steps for mark in step.dismisses))
-    if after or answers or asked:
+    tx.withdraw(Withdrawal(memory_ids=withdrawn_by(plan)))
+    if alters_recall(plan):
         corpora.touch(tx, plan.corpus)
 
 

@@ -12,8 +12,10 @@ from filelock import FileLock, Timeout
 
 from memtend.errors import MemtendError, OvertakenError, TransientError
 from memtend.home import Home
+from memtend.store import withdrawals
 from memtend.store.connection import Sql, attached, opened, remove_database
 from memtend.store.migrate import migrate
+from memtend.store.withdrawals import Withdrawal
 
 # Far beyond any transaction: a wait this long means that the holder is stuck.
 LOCK_SECONDS = 600
@@ -24,6 +26,11 @@ class Transaction(Sql):
         super().__init__(connection)
         self.home = home
         self.now = now
+        self.withdrawn = Withdrawal()
+
+    def withdraw(self, withdrawal: Withdrawal) -> None:
+        """Stop serving it as this transaction commits, without waiting for a publish."""
+        self.withdrawn = self.withdrawn.joined(withdrawal)
 
     @property
     def revision(self) -> int:
@@ -66,7 +73,10 @@ class Store:
             connection.begin()
             if published:
                 connection.execute("UPDATE store.state SET revision = revision + 1")
-            yield Transaction(connection, self.home, datetime.now(UTC))
+            tx = Transaction(connection, self.home, datetime.now(UTC))
+            yield tx
+            if self.path == self.home.store:
+                withdrawals.record(self.home, tx.withdrawn)
             connection.commit()
 
     @contextmanager

@@ -80,10 +80,11 @@ def _switch(root: Path, name: str, *, enabled: bool, as_json: bool) -> None:
     with changing(root) as home:
         engine = EngineChoice.of(home.policy(name)) if enabled else None
         corpus = switch(home, name, enabled=enabled, engine=engine)
-    if as_json:
-        print_json({**corpus.model_dump(exclude={"revision"}), "statement": corpus.statement})
-    else:
-        out.print(corpus.statement if enabled else f"{name} is now neither curated nor served.")
+        # It holds from here on, even if bad settings then stop the publish.
+        if as_json:
+            print_json({**corpus.model_dump(exclude={"revision"}), "statement": corpus.statement})
+        else:
+            out.print(corpus.statement if enabled else f"{name} is now neither curated nor served.")
 
 
 def _one_of(name: str | None, corpus: str | None) -> str:

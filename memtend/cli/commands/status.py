@@ -28,6 +28,7 @@ def status(
     """Show how each corpus stands, and when the sweep last ran."""
     from memtend.deployments.connection import service_url
     from memtend.deployments.definitions import sweep_interval
+    from memtend.publish.backlog import corpora_behind
     from memtend.rules.schedule import sweep_has_stopped
     from memtend.settings import corpora_named
     from memtend.store.database import Store
@@ -44,10 +45,12 @@ def status(
         unknown = corpora_named(place.settings) - {each.name for each in corpora.every(tx)}
     stopped = sweep is not None and sweep_has_stopped(sweep.swept_at, sweep_interval(), tx.now)
     url = service_url(place)
+    behind = [name for name in corpora_behind(place) if corpus in (None, name)]
 
     if as_json:
         swept = {"last_ran_at": sweep and sweep.swept_at, "stopped": stopped}
-        print_json({"home": place.root, "corpora": found, "sweep": swept, "prefect_api_url": url})
+        facts = {"corpora": found, "unpublished": behind, "sweep": swept, "prefect_api_url": url}
+        print_json({"home": place.root, **facts})
     else:
         for each in found:
             _print_corpus(each)
@@ -59,6 +62,11 @@ def status(
             out.print(f"`memtend up` is running at {url.removesuffix('/api')}.")
     for name in sorted(unknown):
         warn(f"The settings have a [corpora.{name}] table, but there is no such corpus yet.")
+    if behind:
+        warn(
+            f"What is published of {', '.join(behind)} is behind the store. Nothing that was "
+            "removed is recalled. The next run, change or sweep publishes the rest."
+        )
     if stopped:
         warn("The sweep has stopped. Start `memtend up`, or check the worker and its schedule.")
 

@@ -12,6 +12,7 @@ from memtend.home import Home
 from memtend.models.embedding import embed
 from memtend.publish.manifest import read_manifest
 from memtend.recall.index import Index, write_index
+from memtend.recall.index_cache import IndexCache
 from memtend.recall.words import terms
 from memtend.reports.figures import ratio
 from memtend.schemas.assessment import Attempt, Figure, Finding, RecallAssessment, RecallQuestion
@@ -33,7 +34,7 @@ def published_index(home: Home, corpus: str) -> Index:
     published = read_manifest(home).corpora.get(corpus)
     if not published or not published.index:
         raise NotFoundError(f"{corpus} is not served. Run `memtend corpus enable {corpus}`.")
-    return Index(home.published / published.index)
+    return IndexCache(home).latest(corpus).index
 
 
 def index_of(records: Sequence[MemoryRecord], now: datetime) -> Index:

@@ -51,10 +51,10 @@ def open_by_memory(tx: Transaction, corpus: str, kind: ReviewKind) -> dict[str, 
     return dict(rows)
 
 
-def ask(tx: Transaction, plan: Plan, questions: Sequence[ReviewQuestion]) -> int:
-    """Open the questions that are neither open nor settled, and return how many that was."""
+def ask(tx: Transaction, plan: Plan, questions: Sequence[ReviewQuestion]) -> None:
+    """Open the questions that are neither open nor settled."""
     if not questions:
-        return 0
+        return
     by_mark = {_mark(tx, question): question for question in questions}
     asked = tx.column(
         """SELECT mark FROM store.reviews
@@ -70,7 +70,6 @@ def ask(tx: Transaction, plan: Plan, questions: Sequence[ReviewQuestion]) -> int
         status=ReviewStatus.OPEN,
         opened_at=tx.now,
     )
-    return len(fresh)
 
 
 def ask_again(tx: Transaction, corpus: str, run_id: str) -> None:

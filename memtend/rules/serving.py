@@ -1,0 +1,32 @@
+"""What a plan means for the memories that agents are served."""
+
+from memtend.schemas.memory import Memory, Status
+from memtend.schemas.plan import Plan
+from memtend.schemas.review import ReviewKind
+
+
+def withdrawn_by(plan: Plan) -> frozenset[str]:
+    """The memories that may no longer be served as they were published.
+
+    A run's rewording keeps the meaning, so the old one can be served until the run ends.
+    """
+    return frozenset(
+        before.id
+        for before, after in ((change.before, change.after) for change in plan.changes)
+        if before and _is_served(before)
+        if not (after and _is_served(after))
+        or (after.text != before.text and not plan.is_automatic)
+    )
+
+
+def alters_recall(plan: Plan) -> bool:
+    """A suggestion does not. A conflict does, as its sides are served marked."""
+    steps = [step for step in plan.steps if not step.refusal]
+    return any(_is_served(c.before) or _is_served(c.after) for c in plan.changes) or any(
+        step.settles or (step.question and step.question.kind is ReviewKind.CONFLICT)
+        for step in steps
+    )
+
+
+def _is_served(memory: Memory | None) -> bool:
+    return memory is not None and memory.status is Status.ACTIVE
