@@ -7,7 +7,7 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
-from memtend.actions import manage_corpus, undo
+from memtend.actions import edit, manage_corpus, undo
 from memtend.actions.manual_run import ManualRun
 from memtend.home import Home
 from memtend.schemas.memory import Citation, Priority, new_id
@@ -84,8 +84,8 @@ class AnySequence(RuleBasedStateMachine):
         self.apply(Step(changes=(Change(operation="create", after=m, reason="New."),)) for m in new)
 
     @precondition(lambda self: self.state)
-    @rule(proposed=VERDICTS, undo=st.booleans())
-    def judge(self, proposed, undo):
+    @rule(proposed=VERDICTS, is_undone=st.booleans())
+    def judge(self, proposed, is_undone):
         before = self.state
         verdicts = [
             says(self.pick(one).id, action, self.pick(other).id, text=text, priority=priority)
@@ -100,7 +100,7 @@ class AnySequence(RuleBasedStateMachine):
                 assert new.text == old.text
                 assert new.priority.rank >= old.priority.rank
             assert not new or new.protected == old.protected
-        if undo:
+        if is_undone:
             run_id, _ = self.runs.pop()
             assert not undo.undo(self.tx, run_id, "user:test").findings
             self.reread()
@@ -110,8 +110,8 @@ class AnySequence(RuleBasedStateMachine):
     @rule(which=PICK, text=st.none() | TEXTS)
     def edit_or_delete(self, which, text):
         old = self.pick(which)
-        edit = Change(operation="update", before=old, after=old.but(text=text), reason="Edited.")
-        self.apply([Step(changes=(edit,)) if text else edit.deletion(old, "Deleted.")])
+        change = Change(operation="update", before=old, after=old.but(text=text), reason="Edited.")
+        self.apply([Step(changes=(change,)) if text else edit.deletion(old, "Deleted.")])
 
     @precondition(lambda self: self.runs)
     @rule(which=PICK)
