@@ -74,6 +74,8 @@ class Citation(Frozen):
     subject_hash: str | None = None
     # Erasure deletes a memory that a person's words shaped, and spares one they only confirmed.
     worded: bool = True
+    # Keyed hashes of runs of words in what was said, by which a pasted copy is recognised.
+    passages: tuple[str, ...] = ()
 
     @property
     def conversation_hash(self) -> str | None:

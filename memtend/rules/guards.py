@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from memtend.rules import marks
+from memtend.rules.copies import originals
 from memtend.rules.merging import wording
 from memtend.schemas.memory import MAX_MEMORY_CHARS, Memory, Priority, Source
 from memtend.schemas.policy import Policy
@@ -155,8 +156,8 @@ def is_hearsay(memory: Memory) -> bool:
 
 
 def may_enter_core(memory: Memory, policy: Policy) -> bool:
-    """One chat must not write everyone's prompt."""
+    """One chat must not write everyone's prompt, nor one text that several people paste."""
     if memory.subject and memory.source is not Source.AGENT:
         return True
-    witnesses = {citation.subject_hash for citation in memory.citations} - {None}
+    witnesses = {citation.subject_hash for citation in originals(memory.citations)} - {None}
     return len(witnesses) >= policy.learning.core_subjects

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from memtend.rules.copies import without_copies
 from memtend.schemas.memory import Citation, Memory, Priority
 
 
@@ -24,7 +25,7 @@ def absorb(survivor: Memory, others: Sequence[Memory], *, reworded: bool = False
         scope=next((m.scope for m in everyone if not m.project), survivor.scope),
         derived_from=tuple(dict.fromkeys(i for memory in everyone for i in memory.derived_from)),
         tech=tuple(dict.fromkeys(tag for memory in everyone for tag in memory.tech)),
-        citations=joined([*survivor.citations, *gained]),
+        citations=without_copies(joined([*survivor.citations, *gained])),
         created_at=min(memory.created_at for memory in everyone),
         renewed_at=max(memory.renewed_at for memory in everyone),
         expires_at=None if None in expiries else max(filter(None, expiries)),
@@ -34,7 +35,7 @@ def absorb(survivor: Memory, others: Sequence[Memory], *, reworded: bool = False
 
 
 def confirm(memory: Memory, repeats: Sequence[Memory]) -> Memory:
-    """Add the evidence of repeats. Reading the same conversation again adds and renews nothing."""
+    """Add the evidence of repeats. Neither a copy nor a second reading adds or renews anything."""
     cited = {_origin(citation) for citation in memory.citations}
     fresh = [
         citation.but(worded=False)
@@ -42,12 +43,13 @@ def confirm(memory: Memory, repeats: Sequence[Memory]) -> Memory:
         for citation in repeat.citations
         if _origin(citation) not in cited
     ]
-    if not fresh:
+    citations = without_copies(memory.citations + joined(fresh))
+    if set(citations) <= set(memory.citations):
         return memory
     if not memory.protected:
         memory = _outlasting(memory, repeats)
     return memory.but(
-        citations=memory.citations + joined(fresh),
+        citations=citations,
         renewed_at=max(each.renewed_at for each in (memory, *repeats)),
     )
 
@@ -69,6 +71,7 @@ def joined(citations: Iterable[Citation]) -> tuple[Citation, ...]:
             citation = earlier.but(
                 message_ids=tuple(dict.fromkeys(earlier.message_ids + citation.message_ids)),
                 worded=earlier.worded or citation.worded,
+                passages=tuple(dict.fromkeys(earlier.passages + citation.passages)),
             )
         by_origin[_origin(citation)] = citation
     return tuple(by_origin.values())

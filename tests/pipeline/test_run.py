@@ -41,11 +41,12 @@ def test_logs_become_audited_memories_and_a_second_run_changes_nothing(pipeline)
 
 
 def test_a_repeat_adds_evidence_and_three_subjects_admit_a_rule_to_the_core(pipeline):
-    pipeline.run([chat("c1", RULE, subject="u1"), chat("c2", RULE, subject="u1")])
+    rule = "Never force-push to the main branch."
+    pipeline.run([chat("c1", rule, subject="u1"), chat("c2", rule, subject="u1")])
     assert pipeline.sql("SELECT priority, evidence FROM memories") == [
         {"priority": "preference", "evidence": 2}
     ]
-    pipeline.run([chat("c3", RULE, subject="u2"), chat("c4", RULE.lower(), subject="u3")])
+    pipeline.run([chat("c3", rule, subject="u2"), chat("c4", rule.lower(), subject="u3")])
     assert pipeline.sql("SELECT priority, evidence FROM memories") == [
         {"priority": "strong", "evidence": 4}
     ]

@@ -46,7 +46,7 @@ def fill(product):
     merged = product.consolidate().json["run_id"]
     product("erase", "--subject", "bob", "--yes")
     planned = product.run(
-        [chat("c4", "Always purge the cache by tag, since it is safer.")], "--dry-run"
+        [chat("c4", "We always purge the cache by tag, since it is safer.")], "--dry-run"
     )
     with Endpoint() as model:
         os.environ |= {"MEMTEND_MODEL": "scripted", "OPENAI_BASE_URL": model.url}

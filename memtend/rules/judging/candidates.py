@@ -20,6 +20,10 @@ from memtend.schemas.plan import StoredSighting
 from memtend.schemas.policy import Learning, Privacy
 from memtend.schemas.summary import Candidate, Candidates, Transcript
 from memtend.schemas.verdict import Action, Refusal, Ruling, Verdict
+from memtend.text.passages import passages_behind
+
+# Enough to tell apart the passages of one memory, which are all that are compared.
+_PASSAGE_DIGITS = 8
 
 
 def allowance(conversation: Conversation, privacy: Privacy, learning: Learning) -> int:
@@ -136,6 +140,7 @@ class CandidateFilter:
         if scope is Scope.USER and self.privacy is Privacy.SHARED:
             scope = Scope.PROJECT
         firmest = Priority.STRONG
+        citation = citation_of(transcript, (message.id for message in evidence))
         return Memory(
             id=self.id_of(
                 f"{self.corpus} {transcript.key} {evidence[0].id} {wording(candidate.text)}"
@@ -151,8 +156,14 @@ class CandidateFilter:
             priority=firmest if candidate.priority.rank > firmest.rank else candidate.priority,
             created_at=next((m.timestamp for m in evidence if m.timestamp), self.now),
             renewed_at=self.now,
-            citations=(citation_of(transcript, (message.id for message in evidence)),),
+            citations=(citation.but(passages=self._passages(candidate.text, evidence)),),
         )
+
+    def _passages(self, text: str, evidence: Sequence[Message]) -> tuple[str, ...]:
+        if self.privacy is not Privacy.SHARED:
+            return ()
+        said = (m.content for m in evidence if m.role in self.learning.trusted_roles)
+        return tuple(self.id_of(run)[:_PASSAGE_DIGITS] for run in passages_behind(text, said))
 
 
 def _refused(refusal: Refusal) -> Ruling:
