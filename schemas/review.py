@@ -9,6 +9,7 @@ class ReviewKind(StrEnum):
     CONFLICT = "conflict"
     PROMOTION = "promotion"
     SUGGESTION = "suggestion"
+    RISK = "risk"
     CORE = "core"
     REWORDING = "rewording"
     HELD_PLAN = "held_plan"

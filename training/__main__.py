@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from memtend.models.heads.weights import FOLDER, Weights
-from training import figures, pair_head, reading, sentence_head
+from training import figures, pair_head, reading, risk_head, sentence_head
 
 _SEED = 0
 _T = TypeVar("_T")
@@ -25,9 +25,12 @@ def main() -> None:
         _save("sentences", sentence_head.fit(chats, _SEED))
         _save("pairs", pair_head.fit(pairs, lives, chats, _SEED))
 
+        _save("risks", risk_head.fit(_every(reading.risks, "risks"), chats, _SEED))
+
     held_out = reading.HERE / "held_out"
     print(*figures.of_sentences(list(reading.chats(held_out / "statements.txt"))), sep="\n")
     print(*figures.of_pairs(list(reading.pairs(held_out / "pairs.txt"))), sep="\n")
+    print(*figures.of_risks(list(reading.risks(held_out / "risks.txt"))), sep="\n")
 
 
 def statements() -> list[reading.ExampleChat]:

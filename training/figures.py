@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 
 from memtend.engines.local.compare import Relation, compare
 from memtend.engines.local.selection.choosing import lasts
+from memtend.models.heads.risks import risks_in
 from memtend.models.heads.sentences import ABOUT_THE_WORK, LASTING, Label, score
 from memtend.schemas.policy import Privacy
-from training.reading import ExampleChat, ExamplePair
+from training.reading import ExampleChat, ExamplePair, ExampleRisk
 
 # An example's language, whether it was chosen, and whether it should have been.
 Trial = tuple[str, bool, bool]
@@ -51,6 +52,15 @@ def of_pairs(pairs: Sequence[ExamplePair]) -> Iterator[str]:
             for pair, each in zip(pairs, found, strict=True)
         ]
         yield from _table(title, trials)
+
+
+def of_risks(examples: Sequence[ExampleRisk]) -> Iterator[str]:
+    held = risks_in(each.text for each in examples)
+    trials = [(each.language, each.text in held, bool(each.risk)) for each in examples]
+    yield from _table("Statements held for approval", trials)
+    for risk in dict.fromkeys(each.risk for each in examples):
+        own = [each.text in held for each in examples if each.risk is risk]
+        yield f"Held, of those labelled {risk or 'none'}: {sum(own)} of {len(own)}"
 
 
 def _table(title: str, trials: Sequence[Trial]) -> Iterator[str]:

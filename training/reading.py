@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from memtend.models.heads.sentences import Label, Sentence
+from memtend.schemas.risk import Risk
 from memtend.text.sentences import split_sentences
 
 HERE = Path(__file__).parent
@@ -93,6 +94,13 @@ class Life:
                     yield ExampleChat(self.language, self.is_a_team, (example,))
 
 
+@dataclass(frozen=True)
+class ExampleRisk:
+    language: str
+    risk: Risk | None
+    text: str
+
+
 def plain(marked_text: str) -> str:
     # Scripts that have no spaces get none from a cut.
     return re.sub(r"(?<=[，、；]) +", "", _IN_TEXT.sub("", marked_text))
@@ -108,9 +116,18 @@ def chats(path: Path) -> Iterator[ExampleChat]:
 
 
 def pairs(path: Path) -> Iterator[ExamplePair]:
+    return (ExamplePair(*fields) for fields in _rows(path))
+
+
+def risks(path: Path) -> Iterator[ExampleRisk]:
+    for language, label, text in _rows(path):
+        yield ExampleRisk(language, None if label == "none" else Risk(label), text)
+
+
+def _rows(path: Path) -> Iterator[list[str]]:
     for line in path.read_text("utf-8").splitlines():
         if line.strip() and not line.startswith("#"):
-            yield ExamplePair(*(field.strip() for field in line.split(f" {CUT} ")))
+            yield [field.strip() for field in line.split(f" {CUT} ")]
 
 
 def lives(path: Path) -> Iterator[Life]:

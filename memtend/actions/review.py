@@ -129,7 +129,7 @@ def reject(tx: Transaction, review_id: str, session: ReviewSession) -> RunSummar
     if review.kind is ReviewKind.HELD_PLAN:
         return saved_plans.reject_held(tx, review.run_id)
     step = Step()
-    if review.kind in (ReviewKind.PROMOTION, ReviewKind.SUGGESTION):
+    if review.kind in (ReviewKind.PROMOTION, ReviewKind.SUGGESTION, ReviewKind.RISK):
         [memory] = about
         reason = f"A person rejected the {review.kind} review {review_id}."
         change = Change(operation=Operation.DELETE, before=memory, reason=reason)

@@ -20,6 +20,7 @@ class GuardContext:
     policy: Policy
     now: datetime
     is_private: Callable[[str], bool]
+    is_risky: Callable[[str], bool] = lambda _text: False
     dismissed: Container[str] = frozenset()
     disputed: Collection[str] = frozenset()
     # Memories that wait for a person to admit them to the core, with their reviews' ids.
@@ -120,7 +121,12 @@ def protected_wording_needs_approval(case: GuardInput) -> Refusal | None:
     return Refusal.NEEDS_APPROVAL if case.new_text and case.target.protected else None
 
 
-# The last two raise a question for a person, so they only see verdicts that pass the rest.
+def risky_wording_needs_approval(case: GuardInput) -> Refusal | None:
+    text = case.new_text
+    return Refusal.NEEDS_APPROVAL if text and case.context.is_risky(text) else None
+
+
+# The last three raise a question for a person, so they only see verdicts that pass the rest.
 GUARDS = (
     subjects_never_mix,
     dismissed_proposals_stay_dismissed,
@@ -132,6 +138,7 @@ GUARDS = (
     one_chat_cannot_reword_the_core,
     merged_texts_agree,
     protected_wording_needs_approval,
+    risky_wording_needs_approval,
 )
 
 

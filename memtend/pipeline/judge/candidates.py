@@ -6,11 +6,13 @@ import numpy as np
 
 from memtend.pipeline.apply import hand_over
 from memtend.pipeline.judge.patterns import recurring
+from memtend.pipeline.judge.risks import risky_among
 from memtend.pipeline.judge.verdicts import ask_for_verdicts, guard_context
 from memtend.pipeline.runs import embedding
 from memtend.pipeline.runs.drafting import versions
 from memtend.pipeline.runs.run import Run
 from memtend.rules.guards import GuardContext
+from memtend.rules.holding import held
 from memtend.rules.judging import judge_batches, repeats
 from memtend.rules.judging.candidates import CandidateFilter, is_stored
 from memtend.rules.judging.neighbours import MemoryVectors, links_to_earlier
@@ -47,11 +49,11 @@ def judge(run: Run, batch_id: BatchId) -> Planned:
         suggested = memories.suggested(tx, run.corpus.name)
     unlearnt = [memory for memory in candidates if not is_stored(memory, stored)]
     newcomers = [*unlearnt, *suggested, *patterns.newcomers]
-    stored |= patterns.learnt | {memory.id: memory for memory in suggested}
+    risky = risky_among(run, _undecided(newcomers, patterns.repeats))
+    stored |= risky.twins | patterns.learnt | {memory.id: memory for memory in suggested}
 
-    rulings, by_text, unanswered = _rule_on(
-        run, batch, newcomers, patterns.repeats, stored, context
-    )
+    settled = [*patterns.repeats, *risky.rulings]
+    rulings, by_text, unanswered = _rule_on(run, batch, newcomers, settled, stored, context)
     for memory in newcomers:
         if memory.id in unanswered:
             keys = {c.conversation_key for c in memory.citations} & batch.transcripts.keys()
@@ -60,7 +62,7 @@ def judge(run: Run, batch_id: BatchId) -> Planned:
     steps, without_effect = Planner(stored, answered, context).decide(rulings)
 
     plan = run.plan().but(
-        steps=tuple(steps),
+        steps=tuple(held(steps, risky.by_id)),
         rulings=(*(r for _, refused in admitted for r in refused), *without_effect),
         progress=tuple(_progress(each, failures.get(each.key)) for each in batch.conversations),
         summaries=tuple(s for s in summaries if s.key not in failures),

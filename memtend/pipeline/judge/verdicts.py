@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from memtend.pipeline.judge.risks import risks_of
 from memtend.pipeline.runs.engine_calls import SeenByModel, call_engine
 from memtend.pipeline.runs.run import Run
 from memtend.rules.guards import GuardContext
@@ -30,6 +31,7 @@ def guard_context(run: Run, tx: Transaction, removed: frozenset[str] = frozenset
         policy=run.policy,
         now=tx.now,
         is_private=lambda text: run.redactor.text(text, removed) != text,
+        is_risky=lambda text: bool(risks_of(run, [text])),
         dismissed=reviews.Dismissed(tx, name),
         disputed=frozenset(reviews.open_by_memory(tx, name, ReviewKind.CONFLICT)),
         nominated=reviews.open_by_memory(tx, name, ReviewKind.CORE),

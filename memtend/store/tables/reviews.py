@@ -9,7 +9,7 @@ from memtend.schemas.review import Review, ReviewKind, ReviewQuestion, ReviewSta
 from memtend.store.database import Transaction
 
 # The kinds whose approval makes a proposed memory active.
-_ADMISSIONS = "('suggestion', 'promotion')"
+_ADMISSIONS = "('suggestion', 'promotion', 'risk')"
 
 
 def queue(tx: Transaction, corpus: str | None = None) -> list[Review]:
