@@ -25,7 +25,13 @@ def in_utc(moment: datetime) -> datetime:
     return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
+def with_zone(moment: datetime) -> datetime:
+    """Its own offset stays, as that says which day it was for the speaker."""
+    return moment if moment.tzinfo else in_utc(moment)
+
+
 UtcTime = Annotated[datetime, AfterValidator(in_utc)]
+LocalTime = Annotated[datetime, AfterValidator(with_zone)]
 
 
 def count_tokens(text: str) -> int:

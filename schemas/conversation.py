@@ -4,7 +4,7 @@ import re
 from enum import StrEnum
 from typing import Literal
 
-from memtend.schemas.base import Frozen, UtcTime
+from memtend.schemas.base import Frozen, LocalTime, UtcTime, in_utc
 
 # What redaction leaves in place of a private value, such as [PERSON_1] or [EMAIL_2].
 PLACEHOLDER = re.compile(r"\[(?P<kind>[A-Z][A-Z_]{1,30})_(?P<number>\d{1,9})\]")
@@ -33,7 +33,7 @@ class Message(Frozen):
     role: Role
     content: str = ""
     name: str | None = None
-    timestamp: UtcTime | None = None
+    timestamp: LocalTime | None = None
     tool_calls: tuple[ToolCall, ...] = ()
     tool_call_id: str | None = None
 
@@ -46,4 +46,4 @@ class Conversation(Frozen):
 
     @property
     def times(self) -> list[UtcTime]:
-        return sorted(message.timestamp for message in self.messages if message.timestamp)
+        return sorted(in_utc(message.timestamp) for message in self.messages if message.timestamp)

@@ -39,6 +39,12 @@ class Corpus(Frozen):
     created_at: UtcTime
     # The store's revision when what agents can recall last changed.
     revision: int = 0
+    # What `consolidation.changes` means when it is not set.
+    follows_by_default: bool = False
+
+    def follows_changes(self, policy: Policy) -> bool:
+        chosen = policy.consolidation.changes
+        return chosen == "follow" if chosen else self.follows_by_default
 
     @property
     def statement(self) -> str:

@@ -1,6 +1,7 @@
 """A memory: one self-contained statement, with where it came from."""
 
 import secrets
+from datetime import date, datetime
 from enum import StrEnum
 
 from pydantic import Field
@@ -53,7 +54,7 @@ class Status(StrEnum):
     PROPOSED = "proposed"
 
 
-Identity = tuple[str | None, str | None, str, Status]
+Identity = tuple[str | None, str | None, str, Status, datetime | None]
 
 
 # Format 1 made ids of this many digits. One that is derived today starts with the old one.
@@ -74,6 +75,8 @@ class Citation(Frozen):
     subject_hash: str | None = None
     # Erasure deletes a memory that a person's words shaped, and spares one they only confirmed.
     worded: bool = True
+    # None for an imported record that has no date, and in what format 1 stored.
+    said_at: UtcTime | None = None
     # Keyed hashes of runs of words in what was said, by which a pasted copy is recognised.
     passages: tuple[str, ...] = ()
 
@@ -103,6 +106,9 @@ class MemoryRecord(Statement):
     pinned: bool = False
     created_at: UtcTime | None = None
     expires_at: UtcTime | None = None
+    valid_from: UtcTime | None = None
+    valid_to: UtcTime | None = None
+    happened_on: date | None = None
     citations: tuple[Citation, ...] = ()
 
 
@@ -121,6 +127,26 @@ class Memory(Statement):
     citations: tuple[Citation, ...] = ()
     # The memories that a promotion generalises.
     derived_from: tuple[str, ...] = ()
+    # When it became true. If nothing says, when it was first said.
+    valid_from: UtcTime = Field(default_factory=lambda given: given["created_at"])
+    # Set when a later statement ends it. The link goes if that one is forgotten.
+    valid_to: UtcTime | None = None
+    superseded_by: str | None = None
+    # The day of an event or a plan, in the speaker's own time zone.
+    happened_on: date | None = None
+
+    @property
+    def is_standing(self) -> bool:
+        return self.status is Status.ACTIVE and self.valid_to is None
+
+    @property
+    def said_at(self) -> list[datetime]:
+        """Each time that it was said, in order."""
+        return sorted({self.created_at, *(c.said_at for c in self.citations if c.said_at)})
+
+    @property
+    def last_said_at(self) -> datetime:
+        return self.said_at[-1]
 
     @property
     def protected(self) -> bool:
@@ -129,7 +155,7 @@ class Memory(Statement):
     @property
     def identity(self) -> Identity:
         """Equal for two memories of a corpus that are the same to the letter."""
-        return self.subject, self.project, self.text, self.status
+        return self.subject, self.project, self.text, self.status, self.valid_to
 
     @property
     def tokens(self) -> int:
@@ -139,3 +165,7 @@ class Memory(Statement):
     def evidence(self) -> int:
         """The number of distinct conversations behind it."""
         return len({citation.conversation_key for citation in self.citations} - {None})
+
+
+class RequestToForget(Memory):
+    """It meets its neighbours as a candidate does, and is never stored."""

@@ -19,6 +19,8 @@ class Operation(StrEnum):
     CONFIRM = "confirm"
     UPDATE = "update"
     MERGE = "merge"
+    END = "end"
+    REOPEN = "reopen"
     DELETE = "delete"
     EXPIRE = "expire"
     DECAY = "decay"

@@ -86,6 +86,11 @@ class Consolidation(Frozen):
     promotion_projects: int = Field(
         3, ge=3, description="Projects that must share an intent for it to be proposed to all."
     )
+    changes: Literal["follow", "ask"] | None = Field(
+        None,
+        description="Whether a later value ends the earlier one, or opens a review. Unset, it is "
+        "`follow` in a personal corpus made since format 2, and `ask` in any other.",
+    )
     contradictions: str = Field(
         "surface", description="Any value but `surface` fails the policy gate."
     )
@@ -111,6 +116,9 @@ class Forgetting(Frozen):
     )
     capacity: PositiveInt | Off = Field(100_000, description="The most memories in the corpus.")
     core_tokens: PositiveInt = Field(5000, description="The core's budget, for each subject.")
+    profile_tokens: int = Field(
+        400, ge=0, description="The part of that budget which a subject's profile may take."
+    )
     retention_days: Days = Field(
         90, description="Days that summaries, replies, plans and audit payloads are kept."
     )

@@ -1,7 +1,14 @@
 """What an agent is given."""
 
+from datetime import date
+
+from pydantic import Field
+
 from memtend.schemas.base import Frozen, UtcTime
 from memtend.schemas.memory import Kind, Priority, Scope
+
+# The score from which a memory fits a question.
+MATCH_FROM = 0.5
 
 
 class Recalled(Frozen):
@@ -19,6 +26,25 @@ class Recalled(Frozen):
     expires_at: UtcTime | None = None
     # Whether it is part of a conflict that nobody has settled yet.
     disputed: bool = False
+    valid_from: UtcTime = Field(default_factory=lambda given: given["created_at"])
+    # Set if it has ended.
+    valid_to: UtcTime | None = None
+    superseded_by: str | None = None
+    happened_on: date | None = None
+    # It was a plan when it was said, and its day is over.
+    has_passed: bool = False
+    in_profile: bool = False
+    # The likelihood that it bears on the question. With no question it is 0.
+    score: float = 0
+
+    @property
+    def planned_for(self) -> date | None:
+        is_ahead = self.happened_on and self.happened_on >= self.created_at.date()
+        return self.happened_on if is_ahead and self.valid_from >= self.created_at else None
+
+    @property
+    def is_match(self) -> bool:
+        return self.score >= MATCH_FROM
 
 
 class Recall(Frozen):

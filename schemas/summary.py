@@ -1,8 +1,10 @@
 """What an engine makes of a conversation: a summary, then candidate memories."""
 
+from datetime import date
+
 from pydantic import Field
 
-from memtend.schemas.base import Frozen, UtcTime
+from memtend.schemas.base import Frozen, LocalTime
 from memtend.schemas.conversation import Conversation, Role
 from memtend.schemas.memory import Kind, Priority, Scope
 from memtend.schemas.verdict import Refusal
@@ -24,10 +26,12 @@ class SummaryLine(Frozen):
     role: Role = Role.USER
     # How strongly the engine believes that the line is worth remembering, from 0 to 1.
     weight: float = 1.0
-    said_at: UtcTime | None = None
+    said_at: LocalTime | None = None
     # What the `local` engine made of it in its context, which curation no longer sees.
     kind: Kind = Kind.FACT
     is_firm: bool = False
+    forgets: bool = False
+    happened_on: date | None = None
 
 
 class Sighting(Frozen):
@@ -54,6 +58,11 @@ class Candidate(Frozen):
     scope: Scope = Scope.PROJECT
     tech: tuple[str, ...] = ()
     priority: Priority = Priority.PREFERENCE
+    happened_on: date | None = None
+    # It is no memory, but says what the speaker wants forgotten.
+    forgets: bool = False
+    # Its line in the summary, which orders the candidates of one message.
+    place: int = 0
 
 
 class Candidates(Frozen):

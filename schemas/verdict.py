@@ -13,6 +13,15 @@ class Action(StrEnum):
     DELETE = "delete"
     CONFLICT = "conflict"
     PROMOTE = "promote"
+    # The two give different values for something that has one at a time.
+    CHANGE = "change"
+    # The memory is a request to forget the other.
+    FORGET = "forget"
+
+    @property
+    def may_repeat(self) -> bool:
+        """Whether a memory may have it beside other verdicts, once for each other that it names."""
+        return self in (Action.CONFLICT, Action.CHANGE, Action.FORGET)
 
 
 class Refusal(StrEnum):
@@ -38,6 +47,8 @@ class Refusal(StrEnum):
     DISMISSED = "dismissed"
     DUPLICATE = "duplicate"
     STALE = "stale"
+    ENDED = "ended"
+    SAID_LATER = "said_later"
 
 
 class Link(Frozen):
@@ -52,7 +63,7 @@ class JudgeBatch(Frozen):
     """Related memories of one subject that are judged together."""
 
     key: str
-    # Each of these gets exactly one verdict.
+    # Each of these gets a verdict.
     memories: tuple[Memory, ...]
     # These can only be named, as a survivor or as the other side of a conflict.
     context: tuple[Memory, ...] = ()
@@ -70,8 +81,9 @@ class Verdict(Frozen):
     memory_id: str | None
     reason: str
     action: Action
-    # The survivor of a merge, or the other side of a conflict.
+    # The survivor of a merge, the other side of a conflict or a change, or what is to be forgotten.
     other_id: str | None = None
+    # A new wording. For a change, the part of the earlier memory that still holds.
     text: str | None = None
     scope: Scope | None = None
     priority: Priority | None = None

@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from memtend.models.heads.weights import FOLDER, Weights
-from training import figures, pair_head, reading, risk_head, sentence_head
+from training import figures, life_heads, pair_head, reading, risk_head, sentence_head
 
 _SEED = 0
 _T = TypeVar("_T")
@@ -25,6 +25,8 @@ def main() -> None:
         _save("sentences", sentence_head.fit(chats, _SEED))
         _save("pairs", pair_head.fit(pairs, lives, chats, _SEED))
 
+        _save("profile", life_heads.fit_profile(lives))
+        _save("relevance", life_heads.fit_relevance(lives))
         _save("risks", risk_head.fit(_every(reading.risks, "risks"), chats, _SEED))
 
     held_out = reading.HERE / "held_out"

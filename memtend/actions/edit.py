@@ -5,6 +5,7 @@ from memtend.actions.record_intake import record_intake, steps_to_add
 from memtend.errors import InputError, NotFoundError
 from memtend.home import Home
 from memtend.rules import marks
+from memtend.rules.time.endings import reopened
 from memtend.rules.undo import restored
 from memtend.schemas.base import Frozen, UtcTime
 from memtend.schemas.memory import (
@@ -104,6 +105,22 @@ def unprotect(home: Home, memory_id: str, actor: str) -> Memory:
             )
             raise InputError(f"{memory_id} stays protected because {cause}.")
         return _update(tx, before, after, "unprotect", actor, "Unpinned.")
+
+
+def reopen(home: Home, memory_id: str, actor: str) -> Memory:
+    """Both are true: it stands again, and what ended it will not end it a second time."""
+    with Store(home).write() as tx:
+        before = memories.get(tx, memory_id)
+        if not before.valid_to:
+            raise InputError(f"{memory_id} has not ended.")
+        after = reopened(before).but(renewed_at=tx.now)
+        reason = "A person said that it still holds."
+        change = Change(operation=Operation.REOPEN, before=before, after=after, reason=reason)
+        mark = marks.ending(memory_id, str(before.superseded_by))
+        ManualRun(before.corpus, "reopen", actor).apply(
+            tx, [Step(changes=(change,), dismisses=(mark,))]
+        )
+    return after
 
 
 def deletion(memory: Memory, reason: str) -> Step:

@@ -2,17 +2,17 @@
 
 from memtend.actions import document
 from memtend.home import Home
-from memtend.schemas.memory import MemoryRecord, Status
+from memtend.schemas.memory import MemoryRecord
 from memtend.store.database import Store
 from memtend.store.tables import audit, corpora, memories
 
 
 def as_markdown(home: Home, corpus: str) -> str:
-    """The active memories. Proposed ones belong to the review queue."""
+    """The standing memories. Proposed ones belong to the review queue."""
     with Store(home).read() as tx:
         corpora.get(tx, corpus)
         stored, (seq, _) = memories.of_corpus(tx, corpus), audit.head(tx)
-    active = [memory for memory in stored if memory.status is Status.ACTIVE]
+    active = [memory for memory in stored if memory.is_standing]
     return document.write(corpus, _stamp(home, corpus, seq), active)
 
 

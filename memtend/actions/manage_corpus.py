@@ -21,7 +21,11 @@ def ensure(store: Store, name: str, privacy: Privacy | None) -> tuple[Corpus, bo
                 )
             return existing, False
         corpus = Corpus(
-            name=name, privacy=privacy or Privacy.SHARED, engine=engine, created_at=tx.now
+            name=name,
+            privacy=privacy or Privacy.SHARED,
+            engine=engine,
+            created_at=tx.now,
+            follows_by_default=privacy is Privacy.PERSONAL,
         )
         corpora.save(tx, corpus)
     return corpus, True

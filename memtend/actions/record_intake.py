@@ -22,10 +22,12 @@ class RecordIntake:
     def __init__(self, home: Home, corpus: Corpus) -> None:
         self._home, self._corpus = home, corpus
         self._policy: Policy = home.policy(corpus.name)
+        # Records with no date count as said at one time, so that none is later than another.
+        self._now = datetime.now(UTC)
         self.redactor: Redactor = redactor_for(home, corpus, self._policy)
 
     def memory(self, record: MemoryRecord) -> Memory:
-        now, subject_hash = datetime.now(UTC), self._home.subject_hash(record.subject)
+        now, subject_hash = self._now, self._home.subject_hash(record.subject)
         # Erasure goes by citations, so whatever has a subject cites it.
         citations = tuple(
             citation.but(subject_hash=subject_hash or citation.subject_hash)
@@ -33,7 +35,7 @@ class RecordIntake:
         )
         needs_origin = subject_hash or record.source is Source.PIPELINE
         if needs_origin and not any(citation.worded for citation in citations):
-            citations += (Citation(subject_hash=subject_hash),)
+            citations += (Citation(subject_hash=subject_hash, said_at=record.created_at),)
         project = self._policy.learning.project_named(record.project)
         shared = self._corpus.privacy is Privacy.SHARED
         return Memory(
@@ -45,6 +47,7 @@ class RecordIntake:
                 "subject": None if shared else record.subject or None,
                 "project": project and redacted_label(project, self.redactor),
                 "created_at": record.created_at or now,
+                "valid_from": record.valid_from or record.created_at or now,
                 "renewed_at": now,
                 "citations": citations,
             }

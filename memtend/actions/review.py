@@ -10,6 +10,7 @@ from memtend.errors import InputError
 from memtend.home import Home
 from memtend.rules import marks
 from memtend.rules.merging import absorb
+from memtend.rules.time.endings import ended
 from memtend.schemas.base import Frozen
 from memtend.schemas.memory import Memory, Priority, Status
 from memtend.schemas.plan import Change, Operation, Step
@@ -160,6 +161,30 @@ def keep(tx: Transaction, review_id: str, choice: str, session: ReviewSession) -
     return session.settle(tx, review, ReviewStatus.RESOLVED, step)
 
 
+def changed(
+    tx: Transaction, review_id: str, session: ReviewSession, to: str = "newer"
+) -> RunSummary:
+    """Resolve a conflict as a change `to` a memory's id, or to `newer`. The other one ends."""
+    review, sides = _open_conflict(tx, review_id)
+    ids = [side.id for side in sides]
+    if to == "newer" and sides[0].last_said_at == sides[1].last_said_at:
+        raise _NeedsACloserLookError(
+            f"{review_id} stays open: both were said at once. Name the one that holds with --to."
+        )
+    chosen = ids[0] if to == "newer" else only_match(to, ids)
+    if chosen not in ids:
+        raise InputError(f"It changed to one of {', '.join(ids)}, or to newer; not {to!r}.")
+    later, earlier = sides if chosen == ids[0] else sides[::-1]
+    if to == "newer" and earlier.protected:
+        raise _NeedsACloserLookError(
+            f"{review_id} stays open: that would end a protected memory. Name the other with --to."
+        )
+    reason = f"A person settled the conflict {review_id} as a change."
+    after = ended(earlier, later)
+    change = Change(operation=Operation.END, before=earlier, after=after, reason=reason)
+    return session.settle(tx, review, ReviewStatus.RESOLVED, Step(changes=(change,)))
+
+
 def reword(home: Home, review_id: str, text: str, actor: str) -> RunSummary:
     """Resolve a conflict with one new wording in place of both."""
     store = Store(home)
@@ -204,7 +229,7 @@ def _concerned(review: Review, found: Mapping[str, Memory]) -> list[Memory]:
 
 
 def _newer_first(found: Sequence[Memory]) -> list[Memory]:
-    return sorted(found, key=lambda memory: memory.created_at, reverse=True)
+    return sorted(found, key=lambda memory: memory.last_said_at, reverse=True)
 
 
 def _held_changes(tx: Transaction, review: Review) -> list[Change]:

@@ -34,7 +34,7 @@ def sync(
             "cut short. If every entry that it lacks should go, add --yes."
         )
     with store.read() as tx:
-        now = {m.id: m for m in memories.of_corpus(tx, corpus) if m.status is Status.ACTIVE}
+        now = {m.id: m for m in memories.of_corpus(tx, corpus) if m.is_standing}
         earlier, moment = now | history.changed_since(tx, corpus, seq), tx.now
         known = history.ever_held(tx, corpus)
     then = {m.id: m for m in earlier.values() if m and m.status is Status.ACTIVE}

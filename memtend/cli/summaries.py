@@ -100,6 +100,8 @@ def _detail(change: "Change") -> str:
     before, after = change.before, change.after
     if not before or not after:
         return f"{DONE[change.operation]}: {change.reason}"
+    if after.valid_to and after.valid_to != before.valid_to:
+        return f"ended on {after.valid_to:%Y-%m-%d}: {change.reason}"
     parts = [f'was "{before.text}"'] if before.text != after.text else []
     parts += [
         f"{name}: {getattr(before, name)} -> {getattr(after, name)}"

@@ -1,8 +1,8 @@
 """The client of a home on this machine."""
 
 import os
-from collections.abc import Collection, Iterable, Mapping
-from datetime import UTC, datetime
+from collections.abc import Iterable, Mapping
+from datetime import UTC, date, datetime
 from functools import partial
 from typing import TYPE_CHECKING, Any, Self
 
@@ -11,6 +11,7 @@ from memtend.client.session import Session
 from memtend.client.usage import Usage
 from memtend.errors import InputError
 from memtend.home import Home
+from memtend.recall.as_of import day_or_moment
 from memtend.recall.index_cache import IndexCache
 from memtend.recall.sections import by_section
 from memtend.schemas.memory import Kind, Statement
@@ -42,8 +43,17 @@ class Client:
         project: str | None = None,
         tech: str | None = None,
         kind: Kind | str | None = None,
+        as_of: date | str | None = None,
+        limit: int | None = None,
+        only_relevant: bool = False,
     ) -> Recall:
-        """Everything in scope if it fits `budget` tokens; else the core, then the best matches."""
+        """All that stands if it fits `budget` tokens; else the core, then the best matches.
+
+        `as_of` gives what was true at the end of that day, or at that moment. `limit` gives only
+        so many of the best matches, and `only_relevant` only those that fit the question.
+        """
+        if limit is not None and limit < 0:
+            raise InputError(f"The limit is {limit}. Give 0 or more.")
         return self._recall(
             query,
             corpus=corpus,
@@ -52,6 +62,9 @@ class Client:
             project=project,
             tech=tech,
             kind=_kind(kind) if kind else None,
+            as_of=day_or_moment(as_of) if isinstance(as_of, str) else as_of,
+            limit=limit,
+            only_relevant=only_relevant,
         )
 
     def browse(
@@ -125,8 +138,7 @@ class Client:
         budget: int,
         project: str | None,
         tech: str | None = None,
-        kind: Kind | None = None,
-        exclude: Collection[str] = (),
+        **options: Any,
     ) -> Recall:
         found = self._indexes.latest(corpus).index.recall(
             query,
@@ -135,8 +147,7 @@ class Client:
             now=datetime.now(UTC),
             project=self._indexes.project_named(corpus, project),
             tech=tech or None,
-            kind=kind,
-            exclude=exclude,
+            **options,
         )
         self._usage.answered(corpus, query, found)
         return found

@@ -1,14 +1,15 @@
 """Freezing each chat's prompt prefix, and the two things that thaw it: compaction and erasure."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from memtend.errors import InputError, OvertakenError
 from memtend.home import Home, replace_file
 from memtend.recall.block import render_core
 from memtend.recall.index_cache import IndexCache, LoadedIndex
-from memtend.schemas.memory import Status, new_id
+from memtend.schemas.base import count_tokens
+from memtend.schemas.memory import new_id
 from memtend.schemas.policy import Privacy
 from memtend.schemas.recall import Recalled
 from memtend.store.database import Store, Transaction
@@ -45,7 +46,7 @@ class Prefixes:
             if not (old := snapshots.find(tx, chat)):
                 return False
             tombstones.require_epoch(tx, corpus, loaded.about.epoch)
-            new = _snapshot(self._persona(corpus, old.persona), _core(tx, loaded, subject))
+            new = _snapshot(self._persona(corpus, old.persona), _core(tx, loaded, corpus, subject))
             if new.text == old.text:
                 return False
             snapshots.save(tx, chat, new.but(version=old.version + 1))
@@ -61,14 +62,14 @@ class Prefixes:
                 snapshots.keep_alive(tx, chat)
                 return stored
             tombstones.require_epoch(tx, chat.corpus, loaded.about.epoch)
-            first = _snapshot(self._persona(chat.corpus), _core(tx, loaded, subject))
+            first = _snapshot(self._persona(chat.corpus), _core(tx, loaded, chat.corpus, subject))
             snapshots.save(tx, chat, first)
         return first
 
     def _stopgap(self, loaded: LoadedIndex, corpus: str, subject: str | None) -> Snapshot:
         """Until an erasure is published: the core without what it removed, frozen nowhere."""
         with self._store.read() as tx:
-            return _snapshot(self._persona(corpus), _core(tx, loaded, subject))
+            return _snapshot(self._persona(corpus), _core(tx, loaded, corpus, subject))
 
     def _chat(self, loaded: LoadedIndex, corpus: str, chat_id: str, subject: str | None) -> ChatKey:
         # In a shared corpus, everyone who speaks in a chat has the same prefix.
@@ -91,12 +92,23 @@ class Prefixes:
             return b""
 
 
-def _core(tx: Transaction, loaded: LoadedIndex, subject: str | None) -> list[Recalled]:
+def _core(tx: Transaction, loaded: LoadedIndex, corpus: str, subject: str | None) -> list[Recalled]:
     """As the store words it: a prefix is kept, so it must not lack a rule that is being edited."""
     core = loaded.published.core(subject=subject, now=tx.now)
+    if profile := loaded.published.profile(subject=subject, now=tx.now):
+        budgets = tx.home.policy(corpus).forgetting
+        room = budgets.core_tokens - sum(count_tokens(memory.text) for memory in core)
+        core += _as_many_as_fit(profile, min(room, budgets.profile_tokens))
     stored = memories.by_id(tx, (memory.id for memory in core))
-    texts = {memory.id: memory.text for memory in stored.values() if memory.status is Status.ACTIVE}
+    texts = {memory.id: memory.text for memory in stored.values() if memory.is_standing}
     return [memory.but(text=texts[memory.id]) for memory in core if memory.id in texts]
+
+
+def _as_many_as_fit(profile: Sequence[Recalled], tokens: int) -> Iterator[Recalled]:
+    for memory in profile:
+        if count_tokens(memory.text) <= tokens:
+            tokens -= count_tokens(memory.text)
+            yield memory
 
 
 def _snapshot(persona: str, core: Sequence[Recalled]) -> Snapshot:

@@ -34,9 +34,10 @@ class Usage:
             self._tally(corpus).recalls.update(memory_ids)
 
     def answered(self, corpus: str, query: str, found: Recall) -> None:
+        """Only a real match counts as use, or whatever fits a budget would never be forgotten."""
         with self._counting:
             tally = self._tally(corpus)
-            tally.recalls.update(memory.id for memory in found.memories)
+            tally.recalls.update(memory.id for memory in found.memories if memory.is_match)
             tally.queries += 1
             tally.query_tokens += count_tokens(query)
             tally.recalled_tokens += count_tokens(found.text)

@@ -5,6 +5,7 @@ from datetime import datetime
 
 from memtend.home import Home
 from memtend.pipeline.apply import blocked_by_held_plan, hand_over
+from memtend.pipeline.runs import profiles
 from memtend.pipeline.runs.run import Run
 from memtend.rules.corpus_gates import require_enabled
 from memtend.rules.forgetting import ForgetDecision, decisions, overfull_cores
@@ -25,6 +26,7 @@ def forget(run: Run) -> Forgotten:
     """Expiry is a plan of its own, so that evictions which are held cannot hold it up."""
     name, policy = run.corpus.name, run.policy.forgetting
     removed = {} if run.is_dry else _enforce_retention(run)
+    profiles.catch_up(run.store, name)
     with run.store.read() as tx:
         require_enabled(corpora.get(tx, name))
         epoch = tombstones.epoch(tx, name)
@@ -55,6 +57,7 @@ def _enforce_retention(run: Run) -> dict[str, int]:
 def forecast(home: Home, name: str, moment: datetime) -> tuple[list[Change], dict[str, int]]:
     """What the policy and retention would have removed by then, if nothing were used meanwhile."""
     policy = home.policy(name).forgetting
+    profiles.catch_up(Store(home), name)
     with Store(home).read() as tx:
         corpora.get(tx, name)
         steps, _ = due_steps(tx, name, policy, moment)

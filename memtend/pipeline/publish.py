@@ -76,11 +76,12 @@ def _index(store: Store, corpus: Corpus) -> str:
     if folder.exists():
         return folder.name
 
-    from memtend.pipeline.runs.embedding import catch_up
+    from memtend.pipeline.runs import embedding, profiles
     from memtend.recall.index import write_index
 
     while True:
-        catch_up(store, corpus.name, model)
+        embedding.catch_up(store, corpus.name, model)
+        profiles.catch_up(store, corpus.name)
         with store.read() as tx:
             active = memories.recallable(tx, corpus.name)
             points = vectors.load(tx, corpus.name, model)

@@ -14,4 +14,4 @@ UNION ALL
 SELECT memory_id, image ->> 'corpus', image ->> 'subject', image ->> 'text', image ->> 'kind',
        image ->> 'scope', image ->> 'project', image ->> 'priority', image ->> 'source',
        image ->> 'status', (image ->> 'created_at')::TIMESTAMP
-FROM next_change WHERE image IS NOT NULL;
+FROM next_change WHERE image IS NOT NULL AND (image ->> 'valid_to') IS NULL;

@@ -8,20 +8,25 @@ SELECT name AS corpus, privacy, enabled,
 FROM store.corpora;
 COMMENT ON VIEW corpora IS 'Each corpus, with its privacy level and the host that receives its text.';
 
-CREATE TEMP VIEW memories AS
+CREATE TEMP VIEW memory_history AS
 SELECT id, m.corpus, subject, text, kind, scope, project, tech, priority, source,
        store.is_protected(pinned, source, priority) AS protected, status,
        store.count_tokens(text) AS tokens,
        list_unique([c.conversation_key FOR c IN citations])::INTEGER AS evidence,
        created_at, renewed_at, expires_at, last_recalled_at,
-       coalesce(recalls, 0) AS recalls, derived_from
+       coalesce(recalls, 0) AS recalls, derived_from, valid_from, happened_on,
+       valid_to, superseded_by
 FROM store.memories m LEFT JOIN store.uses u ON u.memory_id = m.id
 ORDER BY m.arrival;
-COMMENT ON VIEW memories IS 'Every memory. Evidence counts the distinct conversations behind it.';
+COMMENT ON VIEW memory_history IS 'Every memory, ended ones too, with when it held and what ended it.';
+
+CREATE TEMP VIEW memories AS
+SELECT * EXCLUDE (valid_to, superseded_by) FROM memory_history WHERE valid_to IS NULL;
+COMMENT ON VIEW memories IS 'Every memory that has not ended. Evidence counts the distinct conversations behind it.';
 
 CREATE TEMP VIEW memory_sources AS
 SELECT memory_id, corpus, c.conversation_id AS conversation_id,
-       unnest(c.message_ids) AS message_id, c.worded AS worded
+       unnest(c.message_ids) AS message_id, c.worded AS worded, c.said_at AS said_at
 FROM (SELECT id AS memory_id, corpus, unnest(citations) AS c FROM store.memories);
 COMMENT ON VIEW memory_sources IS 'The messages behind each memory, by the ids that the input gave.';
 

@@ -1,6 +1,8 @@
 """Filling a block with memories, never past its budget."""
 
-from datetime import date
+import math
+from collections.abc import Callable
+from datetime import date, datetime
 from functools import lru_cache
 
 import numpy as np
@@ -12,10 +14,12 @@ from memtend.schemas.recall import Recall
 
 
 class BlockBuilder:
-    def __init__(self, columns: MemoryColumns, budget: int) -> None:
+    def __init__(self, columns: MemoryColumns, budget: int, limit: int | None = None) -> None:
         self._columns = columns
+        self._limit = math.inf if limit is None else limit
         self._core: list[int] = []
         self._found: list[int] = []
+        self._taken: set[int] = set()
         self._days: set[int] = set()
         # The characters that are still free.
         self.room = budget * CHARS_PER_TOKEN - block.FRAME_CHARS
@@ -25,15 +29,18 @@ class BlockBuilder:
         columns, left = self._columns, []
         needed = (rows, columns.chars[rows], columns.day[rows], columns.is_core[rows])
         for row, chars, day, is_core in zip(*(c.tolist() for c in needed), strict=True):
+            if row in self._taken:
+                continue
             if is_core:
                 chars += _date_chars(day) + block.CORE_DATE_CHARS
                 chars += 0 if self._core else block.CORE_HEADING_CHARS
             elif day not in self._days:
                 chars += _date_chars(day) + block.HEADING_CHARS
-            if chars > self.room - sparing:
+            if chars > self.room - sparing or len(self._taken) >= self._limit:
                 left.append(row)
                 continue
             self.room -= chars
+            self._taken.add(row)
             if is_core:
                 self._core.append(row)
             else:
@@ -41,12 +48,14 @@ class BlockBuilder:
                 self._days.add(day)
         return np.array(left, np.intp)
 
-    def recall(self) -> Recall:
+    def recall(self, now: datetime, score_of: Callable[[int], float]) -> Recall:
         columns = self._columns
         core_rows = columns.firmest_first(np.array(self._core, np.intp))
         found_rows = columns.newest_first(np.array(self._found, np.intp))
-        core = [columns.memory(row) for row in core_rows.tolist()]
-        found = [columns.memory(row) for row in found_rows.tolist()]
+        core, found = (
+            [columns.memory(row, now).but(score=score_of(row)) for row in rows.tolist()]
+            for rows in (core_rows, found_rows)
+        )
         return Recall(text=block.render_recall(core, found), memories=(*core, *found))
 
 

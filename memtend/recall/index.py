@@ -3,31 +3,28 @@
 import copy
 import json
 from collections.abc import Collection, Iterator, Sequence
-from datetime import datetime
+from datetime import date, datetime
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from memtend.errors import MemtendError
 from memtend.models.embedding import embed
+from memtend.models.heads.relevance import as_answers, odds_of_fitting
 from memtend.publish.manifest import INDEX_FORMAT
+from memtend.recall.as_of import last_moment
 from memtend.recall.block_builder import BlockBuilder
-from memtend.recall.columns import MemoryColumns, Rows, write_columns
-from memtend.recall.ranking import best_first, reconsidered, relevance
-from memtend.recall.words import Scores, Words, write_words
+from memtend.recall.columns import MemoryColumns, write_columns
+from memtend.recall.ranking import relevance
+from memtend.recall.search import Mask, Search, within
+from memtend.recall.words import Words, write_words
 from memtend.schemas.memory import Kind
 from memtend.schemas.recall import Recall, Recalled
 from memtend.schemas.vectors import Vectors
 
-_T = TypeVar("_T", bound=np.generic)
-
-# The part of a budget that the core must leave for search results, if there are any.
-_SEARCH_SHARE = 1 / 3
-# Few lines are shorter, so this bounds how many of the best matches can be of use.
-_SHORT_LINE_CHARS = 20
-_SPARE_MATCHES = 50
+# In log odds, for a memory that has every word of the question.
+_FOR_ITS_WORDS = 4.0
 # In a long message the question stands before or after what was pasted.
 _QUERY_END_CHARS = 500
 
@@ -85,78 +82,80 @@ class Index:
         tech: str | None = None,
         kind: Kind | None = None,
         exclude: Collection[str] = (),
+        as_of: date | None = None,
+        limit: int | None = None,
+        only_relevant: bool = False,
     ) -> Recall:
-        """Everything in scope if it fits the budget; otherwise the core, then the best matches.
+        """All that stands in scope if it fits the budget; else the core, then the best matches.
 
         `project` leaves out what belongs to other projects. `tech` and `kind` leave out whatever
-        lacks them, and `exclude` the memories with those ids. A blank query finds the newest.
+        lacks them. `exclude` has the ids of what the agent was given already: one that has ended
+        since is shown again, with what holds now. A blank query finds the newest.
         """
         columns = self._columns
         spans = columns.spans(subject)
-        served = columns.served(spans, now, project=project, tech=tech, kind=kind, exclude=exclude)
-        builder = BlockBuilder(columns, budget)
+        served = columns.served(spans, now, project=project, tech=tech, kind=kind)
+        builder = BlockBuilder(columns, budget, limit)
         if builder.room <= 0 or not served.any():
             return Recall()
-        if columns.chars.sum(where=served) <= builder.room:
-            everything = BlockBuilder(columns, budget)
-            if not everything.add(np.flatnonzero(served)).size:
-                return everything.recall()
 
-        core, others = self._ranked(query, spans, served, builder.room)
-        core = builder.add(core, sparing=int(builder.room * _SEARCH_SHARE))
-        builder.add(others)
-        builder.add(core)
-        return builder.recall()
+        search, given = self._search(query, spans), columns.rows_of(exclude)
+        if as_of:
+            now = min(now, last_moment(as_of))
+            held, history = served & columns.held_at(last_moment(as_of)), given[:0]
+        else:
+            held, ended = served & columns.stands, served & ~columns.stands
+            history = search.history(ended, outdated=given[ended[given]])
+        held[given] = False
+
+        if only_relevant or limit is not None:
+            search.fill_by_score(builder, held, history, floor=0 if only_relevant else -np.inf)
+            return builder.recall(now, search.score_of)
+        if columns.chars.sum(where=held) <= builder.room:
+            everything = BlockBuilder(columns, budget)
+            if not everything.add(np.flatnonzero(held)).size:
+                search.add_history(everything, held, history)
+                return everything.recall(now, search.score_of)
+        search.fill(builder, held, history)
+        return builder.recall(now, search.score_of)
 
     def listing(
         self, *, subject: str | None, now: datetime, kind: Kind | None
     ) -> tuple[Iterator[Recalled], int]:
         """What the subject may be served, firmest and then newest first, and how many that is."""
         columns = self._columns
-        rows = np.flatnonzero(columns.served(columns.spans(subject), now, kind=kind))
-        return map(columns.memory, columns.firmest_first(rows).tolist()), len(rows)
+        rows = np.flatnonzero(
+            columns.served(columns.spans(subject), now, kind=kind) & columns.stands
+        )
+        return (columns.memory(row, now) for row in columns.firmest_first(rows).tolist()), len(rows)
 
     def core(self, *, subject: str | None, now: datetime) -> list[Recalled]:
         """Constraints, then strong memories, each newest first."""
-        columns = self._columns
-        rows = np.flatnonzero(columns.served(columns.spans(subject), now) & columns.is_core)
-        memories = sorted(map(columns.memory, rows.tolist()), key=lambda memory: memory.id)
+        memories = self._marked(self._columns.is_core, subject, now)
         return sorted(memories, key=lambda m: (m.priority.rank, m.created_at), reverse=True)
 
-    def _ranked(
-        self, query: str, spans: Sequence[slice], served: NDArray[np.bool_], room: int
-    ) -> tuple[Rows, Rows]:
-        """The core with its constraints first, and a shortlist of the rest, each best first."""
+    def profile(self, *, subject: str | None, now: datetime) -> list[Recalled]:
+        """The subject's standing facts that are not in the core, newest first."""
+        memories = self._marked(self._columns.in_profile & ~self._columns.is_core, subject, now)
+        return sorted(memories, key=lambda memory: memory.created_at, reverse=True)
+
+    def _marked(self, marks: Mask, subject: str | None, now: datetime) -> list[Recalled]:
         columns = self._columns
-        rows = np.concatenate([np.arange(span.start, span.stop) for span in spans])
-        fits = _within(served, spans) & (_within(columns.chars, spans) <= room)
-        is_core = _within(columns.is_core, spans)
-        if query.strip():
-            scores = self._scores(query, spans)
-        else:
-            said = _within(columns.said, spans)
-            scores = (said - said.max()).astype(np.float32)
+        rows = np.flatnonzero(columns.served(columns.spans(subject), now) & marks)
+        return sorted((columns.memory(row, now) for row in rows.tolist()), key=lambda m: m.id)
 
-        count = room // _SHORT_LINE_CHARS + _SPARE_MATCHES
-        core = np.flatnonzero(fits & is_core)
-        core = core[np.lexsort((-scores[core], -columns.rank[rows[core]]))][:count]
-        others = np.flatnonzero(fits & ~is_core)
-        others = others[best_first(scores[others], count)]
-        found = rows[others]
-        if query.strip():
-            found = found[
-                reconsidered(scores[others], self._vectors[found], columns.sitting[found])
-            ]
-        return rows[core], found
-
-    def _scores(self, query: str, spans: Sequence[slice]) -> Scores:
+    def _search(self, query: str, spans: Sequence[slice]) -> Search:
+        columns = self._columns
+        if not query.strip():
+            said = within(columns.said, spans)
+            odds, ranks = np.full(len(said), -np.inf), said - said.max()
+            return Search(columns, self._vectors, spans, odds, ranks, has_question=False)
         if len(query) > 2 * _QUERY_END_CHARS:
             query = f"{query[-_QUERY_END_CHARS:]} {query[:_QUERY_END_CHARS]}"
-        asked = embed([query], self._model)[0]
+        asked = as_answers(embed([query], self._model), self._model)[0]
         by_meaning = np.concatenate([self._vectors[span] @ asked for span in spans])
-        follows = _within(self._columns.follows, spans)
-        return relevance(self._words.scores(query, spans), by_meaning, follows)
-
-
-def _within(column: NDArray[_T], spans: Sequence[slice]) -> NDArray[_T]:
-    return column[spans[0]] if len(spans) == 1 else np.concatenate([column[s] for s in spans])
+        by_words = self._words.scores(query, spans)
+        odds = odds_of_fitting(by_meaning)
+        odds += by_words * (_FOR_ITS_WORDS / self._words.full_match(query, len(by_words)))
+        ranks = relevance(by_words, by_meaning, within(columns.follows, spans))
+        return Search(columns, self._vectors, spans, odds, ranks, has_question=True)

@@ -25,6 +25,8 @@ _WORD = re.compile(rf"\d{{4}}-\d\d-\d\d|[{_UNSPACED}]+|(?:[^\W_{_UNSPACED}]+|[{_
 _ASCII_WORD = re.compile(r"\d{4}-\d\d-\d\d|[a-z0-9]+")
 _IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
 _ISO_DAY = re.compile(r"(\d{4})-(0[1-9]|1[0-2])-(\d\d)")
+# BM25's weight for a word that a memory of average length has once.
+_ONE_MENTION = 1 / 2.2
 _ACCENTS = re.compile("[\u0300-\u036f]")
 
 
@@ -94,6 +96,10 @@ class Words:
             self._starts = arrays["starts"]
             # An index of format 1 stemmed everything as English.
             self._languages = [str(each) for each in arrays.get("languages", [ENGLISH])]
+
+    def full_match(self, query: str, rows: int) -> float:
+        """About what a memory would score that had each of the query's words, were they rare."""
+        return max(1, len(set(terms(query)))) * float(_rarity(1, rows)) * _ONE_MENTION
 
     def scores(self, query: str, spans: Sequence[slice]) -> Scores:
         """BM25 for the rows of each span in turn, as if no other rows existed."""

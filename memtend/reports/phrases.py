@@ -5,6 +5,8 @@ DONE = {
     "confirm": "confirmed",
     "update": "updated",
     "merge": "merged",
+    "end": "ended",
+    "reopen": "reopened",
     "delete": "deleted",
     "expire": "expired",
     "decay": "decayed",

@@ -23,7 +23,11 @@ def without_trace(memory: Memory, trace: str, past: Sequence[Memory]) -> Memory 
             return None
         # Later sources spoke for the wording that goes.
         memory = memory.but(
-            text=earlier.text, created_at=earlier.created_at, citations=earlier.citations
+            text=earlier.text,
+            created_at=earlier.created_at,
+            valid_from=earlier.valid_from,
+            happened_on=earlier.happened_on,
+            citations=earlier.citations,
         )
     return memory.but(citations=tuple(c for c in memory.citations if not _is_theirs(c, trace)))
 

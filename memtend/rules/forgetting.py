@@ -21,12 +21,15 @@ class ForgetFacts(NamedTuple):
     tokens: int
     # Protected, or in an open conflict.
     spared: bool
+    # Neither proposed nor ended.
     active: bool
     # Days since the latest of learning, confirmation and recall.
     idle_days: float
     expired: bool
     evidence: int
     recalls: int
+    # It is in its subject's profile, so age alone does not remove it.
+    is_lasting: bool = False
 
 
 @dataclass(frozen=True)
@@ -76,6 +79,8 @@ def _aged_out(memory: ForgetFacts, policy: Forgetting) -> ForgetDecision | None:
         return ForgetDecision(
             memory.id, Operation.EXPIRE, "expires_at: its own expiry date has passed."
         )
+    if memory.is_lasting:
+        return None
     ttl = getattr(policy.ttl_days, memory.priority)
     if ttl and memory.idle_days > ttl:
         reason = f"ttl_days.{memory.priority}: not confirmed or recalled for {ttl:g} days."
@@ -91,7 +96,7 @@ def _evictions(memories: Sequence[ForgetFacts], policy: Forgetting) -> list[Forg
         return []
     order = sorted(
         (memory for memory in memories if not memory.spared),
-        key=lambda m: (m.active, m.priority.rank, strength(m, policy), -m.idle_days),
+        key=lambda m: (m.active, m.priority.rank, m.is_lasting, strength(m, policy), -m.idle_days),
     )
     reason = f"capacity: among the weakest when the corpus passed {policy.capacity:,} memories."
     return [

@@ -7,7 +7,7 @@ from datetime import datetime
 from memtend.rules import marks
 from memtend.rules.copies import originals
 from memtend.rules.merging import wording
-from memtend.schemas.memory import MAX_MEMORY_CHARS, Memory, Priority, Source
+from memtend.schemas.memory import MAX_MEMORY_CHARS, Memory, Priority, Source, new_id
 from memtend.schemas.policy import Policy
 from memtend.schemas.verdict import Action, Refusal, Verdict
 from memtend.text.vetoes import clash, invents
@@ -21,6 +21,9 @@ class GuardContext:
     now: datetime
     is_private: Callable[[str], bool]
     is_risky: Callable[[str], bool] = lambda _text: False
+    follows_changes: bool = False
+    # The same id for the same words, so that a plan made again is the same plan.
+    id_of: Callable[[str], str] = lambda _words: new_id()
     dismissed: Container[str] = frozenset()
     disputed: Collection[str] = frozenset()
     # Memories that wait for a person to admit them to the core, with their reviews' ids.
@@ -80,6 +83,12 @@ def protected_memories_stay(case: GuardInput) -> Refusal | None:
     return None
 
 
+def history_stays(case: GuardInput) -> Refusal | None:
+    return (
+        Refusal.ENDED if case.memory.valid_to or (case.new_text and case.target.valid_to) else None
+    )
+
+
 def only_people_protect(case: GuardInput) -> Refusal | None:
     return Refusal.MAKES_PROTECTED if case.new_priority is Priority.CONSTRAINT else None
 
@@ -131,6 +140,7 @@ GUARDS = (
     subjects_never_mix,
     dismissed_proposals_stay_dismissed,
     protected_memories_stay,
+    history_stays,
     only_people_protect,
     open_conflicts_stay_open,
     projects_keep_their_own,

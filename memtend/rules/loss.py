@@ -1,4 +1,4 @@
-"""The loss guard: too much may not be deleted, merged away, shortened or demoted unreviewed."""
+"""The loss guard: too much may not be removed, ended, shortened or demoted unreviewed."""
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
@@ -19,12 +19,13 @@ class Loss(Frozen):
 
 
 def losses_of(plan: Plan, subject_hash: Callable[[str | None], str | None]) -> list[Loss]:
+    created = {change.memory.id for change in plan.changes if change.before is None}
     return [
         Loss(memory_id=c.memory.id, subject_hash=subject_hash(c.memory.subject), tokens=tokens)
         for step in plan.steps
         if not step.refusal
         for c in step.changes
-        if (tokens := _tokens_lost(c, step))
+        if c.memory.id not in created and (tokens := _tokens_lost(c, step))
     ]
 
 
@@ -35,7 +36,7 @@ def _tokens_lost(change: Change, step: Step) -> int:
     if after is None:
         kept = {wording(other.after.text) for other in step.changes if other.after}
         return 0 if wording(before.text) in kept else before.tokens
-    if after.priority.rank < before.priority.rank:
+    if change.operation is Operation.END or after.priority.rank < before.priority.rank:
         return before.tokens
     return max(0, before.tokens - after.tokens)
 
@@ -71,6 +72,6 @@ def _objection(
         return None
     window = f", counting the last {guard.window_days:g} days" if recent else ""
     return (
-        f"it would remove, shorten or demote {memories} memories and {share:.0%} of "
+        f"it would remove, end, shorten or demote {memories} memories and {share:.0%} of "
         f"{{whose}} tokens{window}"
     )

@@ -33,6 +33,10 @@ def updating(memory: Memory) -> str:
     return repr(("update", memory.id, memory.text))
 
 
+def ending(one_id: str, other_id: str) -> str:
+    return repr(("end", *sorted((one_id, other_id))))
+
+
 def crowding_out(memory_id: str) -> str:
     return repr(("crowd out", memory_id))
 
@@ -47,10 +51,12 @@ def of_changes(changes: Sequence[Change]) -> list[str]:
     for change in changes:
         if change.before is None:
             marks += learning(change.memory) + [promoting(i) for i in change.memory.derived_from]
+        elif change.operation is Operation.END:
+            marks.append(ending(change.before.id, str(change.memory.superseded_by)))
         elif change.operation is Operation.UPDATE:
             marks.append(updating(change.before))
         elif change.operation in (Operation.EVICT, Operation.DEMOTE):
             marks.append(crowding_out(change.before.id))
-        elif change.operation is not Operation.CONFIRM:
+        elif change.operation not in (Operation.CONFIRM, Operation.REOPEN):
             marks.append(removing(change.before))
     return marks

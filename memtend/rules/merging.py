@@ -27,6 +27,8 @@ def absorb(survivor: Memory, others: Sequence[Memory], *, reworded: bool = False
         tech=tuple(dict.fromkeys(tag for memory in everyone for tag in memory.tech)),
         citations=without_copies(joined([*survivor.citations, *gained])),
         created_at=min(memory.created_at for memory in everyone),
+        valid_from=min(memory.valid_from for memory in everyone),
+        happened_on=next((m.happened_on for m in everyone if m.happened_on), None),
         renewed_at=max(memory.renewed_at for memory in everyone),
         expires_at=None if None in expiries else max(filter(None, expiries)),
     )
@@ -50,6 +52,9 @@ def confirm(memory: Memory, repeats: Sequence[Memory]) -> Memory:
         memory = _outlasting(memory, repeats)
     return memory.but(
         citations=citations,
+        # An old log may arrive late.
+        created_at=min(each.created_at for each in (memory, *repeats)),
+        valid_from=min(each.valid_from for each in (memory, *repeats)),
         renewed_at=max(each.renewed_at for each in (memory, *repeats)),
     )
 
@@ -71,6 +76,7 @@ def joined(citations: Iterable[Citation]) -> tuple[Citation, ...]:
             citation = earlier.but(
                 message_ids=tuple(dict.fromkeys(earlier.message_ids + citation.message_ids)),
                 worded=earlier.worded or citation.worded,
+                said_at=max(filter(None, (earlier.said_at, citation.said_at)), default=None),
                 passages=tuple(dict.fromkeys(earlier.passages + citation.passages)),
             )
         by_origin[_origin(citation)] = citation

@@ -3,10 +3,20 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from datetime import datetime
 
-from memtend.rules.guards import GuardContext, GuardInput, first_refusal, may_enter_core
+from memtend.rules import marks
+from memtend.rules.guards import GuardContext, GuardInput, first_refusal, may_enter_core, unsound
 from memtend.rules.merging import absorb, confirm
-from memtend.schemas.memory import Memory, Priority, Status
+from memtend.rules.time.endings import (
+    both_are_true,
+    is_replaced_at_once,
+    may_end,
+    projects_agree,
+    refusal_to_forget,
+)
+from memtend.rules.time.following import following_steps
+from memtend.schemas.memory import Memory, Priority, RequestToForget, Status
 from memtend.schemas.plan import Change, Operation, Step
 from memtend.schemas.review import ReviewKind, ReviewQuestion, ReviewStatus
 from memtend.schemas.verdict import Action, Refusal, Ruling, Verdict
@@ -16,6 +26,7 @@ class Planner:
     """Plays verdicts out on a working copy of the memories, then reports the difference.
 
     `newcomers` are candidates and suggestions: they enter the corpus unless a verdict stops them.
+    Those of one conversation come in the order in which they were said.
     """
 
     def __init__(
@@ -25,13 +36,19 @@ class Planner:
         context: GuardContext,
     ) -> None:
         self._stored = stored
-        self._newcomers = {m.id: m.but(status=Status.ACTIVE) for m in newcomers}
+        said = {m.id: m.but(status=Status.ACTIVE) for m in newcomers}
+        self._places = {memory_id: place for place, memory_id in enumerate(said)}
+        self._requests = {i: m for i, m in said.items() if isinstance(m, RequestToForget)}
+        self._newcomers = {i: m for i, m in said.items() if i not in self._requests}
         self._working = {**stored, **self._newcomers}
         self._disputed = set(context.disputed)
         self._context = replace(context, disputed=self._disputed)
         self._merged_into: dict[str, str] = {}
         self._absorbed: dict[str, list[Memory]] = defaultdict(list)
         self._deleted: set[str] = set()
+        # What its speaker took back, with the words that did it.
+        self._taken_back: dict[str, Memory] = {}
+        self._changes: dict[tuple[str, str], Verdict] = {}
         self._accepted: dict[str, Verdict] = {}
         self._questions: list[tuple[ReviewKind, list[str], Ruling]] = []
         self._without_effect: list[Ruling] = []
@@ -39,23 +56,85 @@ class Planner:
     def decide(self, rulings: Iterable[Ruling]) -> tuple[list[Step], list[Ruling]]:
         """The steps, and the verdicts that change nothing."""
         by_action = defaultdict(list)
-        for ruling in rulings:
+        for ruling in map(self._checked_for_requests, rulings):
             if ruling.refusal:
                 self._without_effect.append(ruling)
             else:
                 by_action[ruling.verdict.action].append(ruling.verdict)
 
-        # Conflicts come first, so that no other verdict can settle one.
+        for verdict in by_action[Action.FORGET]:
+            self._forget(verdict)
+        for verdict in by_action[Action.CHANGE]:
+            self._follow(verdict)
+        # Conflicts come before the rest, so that no other verdict can settle one.
         for verdict in by_action[Action.CONFLICT]:
             self._dispute(Ruling(verdict=verdict), str(verdict.other_id))
         for action in (Action.MERGE, Action.UPDATE, Action.DELETE):
             for verdict in by_action[action]:
                 self._try(verdict)
         for verdict in by_action[Action.KEEP]:
-            self._accepted[str(verdict.memory_id)] = verdict
+            self._accepted.setdefault(str(verdict.memory_id), verdict)
 
         steps = [step for memory_id in self._working for step in self._steps_for(memory_id)]
-        return steps + list(self._question_steps()), self._without_effect
+        return [*steps, *self._time_steps(steps), *self._question_steps()], self._without_effect
+
+    def _checked_for_requests(self, ruling: Ruling) -> Ruling:
+        """A request is no memory, and only a request makes a run forget."""
+        verdict = ruling.verdict
+        is_request = verdict.memory_id in self._requests
+        is_misplaced = is_request != (verdict.action is Action.FORGET)
+        if verdict.action is not Action.KEEP and (
+            is_misplaced or verdict.other_id in self._requests
+        ):
+            return ruling.but(refusal=ruling.refusal or Refusal.UNKNOWN_ID)
+        return ruling
+
+    def _forget(self, verdict: Verdict) -> None:
+        request, memory = (
+            self._requests[str(verdict.memory_id)],
+            self._working[str(verdict.other_id)],
+        )
+        is_later = self._said(memory, last=True) > self._said(request)
+        if refusal := refusal_to_forget(request, memory, is_later=is_later):
+            self._without_effect.append(Ruling(verdict=verdict, refusal=refusal))
+        else:
+            self._take_back(memory, request, verdict)
+
+    def _follow(self, verdict: Verdict) -> None:
+        sides = [self._working[str(i)] for i in (verdict.memory_id, verdict.other_id)]
+        earlier, later = sorted(sides, key=self._said)
+        is_unsound = verdict.text and unsound(verdict.text, [earlier], self._context)
+        if earlier.id in self._deleted or later.id in self._deleted:
+            self._without_effect.append(Ruling(verdict=verdict, refusal=Refusal.STALE))
+        elif both_are_true(earlier, later, self._context):
+            self._without_effect.append(Ruling(verdict=verdict, refusal=Refusal.DISMISSED))
+        elif is_unsound or not projects_agree(earlier, later):
+            self._dispute(Ruling(verdict=verdict), str(verdict.other_id))
+        elif earlier.id not in self._stored and is_replaced_at_once(earlier, later):
+            if verdict.text:
+                self._working[earlier.id] = earlier.but(text=verdict.text)
+                self._without_effect.append(Ruling(verdict=verdict))
+            else:
+                self._take_back(earlier, later, verdict)
+        elif may_end(earlier, later, self._context):
+            self._changes[earlier.id, later.id] = verdict
+        else:
+            self._dispute(Ruling(verdict=verdict), str(verdict.other_id))
+
+    def _said(self, memory: Memory, *, last: bool = False) -> tuple[datetime, int]:
+        return memory.last_said_at if last else memory.created_at, self._places.get(memory.id, -1)
+
+    def _take_back(self, memory: Memory, words: Memory, verdict: Verdict) -> None:
+        self._deleted.add(memory.id)
+        self._taken_back[memory.id] = words
+        self._accepted[memory.id] = verdict
+
+    def _time_steps(self, steps: Sequence[Step]) -> Iterator[Step]:
+        changed = {c.memory.id: c.after for step in steps for c in step.changes}
+        left = {i: m for i, m in {**self._stored, **changed}.items() if m}
+        pairs = {(self._root(a), self._root(b)): v for (a, b), v in self._changes.items()}
+        changes = {(a, b): v for (a, b), v in pairs.items() if a != b and {a, b} <= left.keys()}
+        return following_steps(left, set(changed), changes, self._context)
 
     def _try(self, verdict: Verdict) -> None:
         memory = self._working[str(verdict.memory_id)]
@@ -89,6 +168,14 @@ class Planner:
 
     def _obstacle(self, case: GuardInput) -> Refusal | None:
         """What the plan's other verdicts rule out."""
+        if case.memory.id in self._taken_back:
+            return Refusal.STALE
+        if (words := self._taken_back.get(case.target.id)) and (
+            self._said(case.memory, last=True) > self._said(words)
+        ):
+            return Refusal.SAID_LATER
+        if case.target.valid_to and case.memory.id not in self._newcomers:
+            return Refusal.ENDED
         taken_in = self._absorbed.get(case.memory.id, [])
         if case.verdict.action is Action.DELETE and taken_in:
             return Refusal.SURVIVOR
@@ -103,11 +190,16 @@ class Planner:
 
     def _dispute(self, ruling: Ruling, other_id: str) -> None:
         sides = [str(ruling.verdict.memory_id), other_id]
-        if len({self._working[side].subject for side in sides}) > 1:
+        one, other = (self._working[side] for side in sides)
+        if one.subject != other.subject:
             self._without_effect.append(ruling.but(refusal=Refusal.OTHER_SUBJECT))
-            return
-        self._questions.append((ReviewKind.CONFLICT, sides, ruling))
-        self._disputed.update(sides)
+        elif one.valid_to or other.valid_to or self._deleted.intersection(sides):
+            self._without_effect.append(ruling.but(refusal=Refusal.ENDED))
+        elif both_are_true(one, other, self._context):
+            self._without_effect.append(ruling.but(refusal=Refusal.DISMISSED))
+        else:
+            self._questions.append((ReviewKind.CONFLICT, sides, ruling))
+            self._disputed.update(sides)
 
     def _root(self, memory_id: str) -> str:
         while memory_id in self._merged_into:
@@ -130,7 +222,14 @@ class Planner:
             changes.insert(0, self._change(operation, before, after, rulings))
 
         if changes:
-            yield Step(changes=tuple(changes), rulings=tuple(rulings), settles=settles)
+            # Reading its messages again must not bring back what was taken back.
+            taken_back = marks.rereading(before) if before and memory_id in self._taken_back else ()
+            yield Step(
+                changes=tuple(changes),
+                rulings=tuple(rulings),
+                settles=settles,
+                dismisses=tuple(taken_back),
+            )
         elif wants_core and after:
             self._without_effect += [r.but(refusal=Refusal.NEEDS_APPROVAL) for r in rulings]
         else:
@@ -196,5 +295,6 @@ def _operation(before: Memory | None, after: Memory | None) -> Operation:
         return Operation.CREATE
     if after is None:
         return Operation.DELETE
-    only_evidence = after.but(citations=before.citations, renewed_at=before.renewed_at) == before
+    evidence = ("citations", "renewed_at", "created_at", "valid_from")
+    only_evidence = after.but(**{name: getattr(before, name) for name in evidence}) == before
     return Operation.CONFIRM if only_evidence else Operation.UPDATE

@@ -15,7 +15,9 @@ def withdrawn_by(plan: Plan) -> frozenset[str]:
         for before, after in ((change.before, change.after) for change in plan.changes)
         if before and _is_served(before)
         if not (after and _is_served(after))
-        or (after.text != before.text and not plan.is_automatic)
+        or (
+            (after.text, after.valid_to) != (before.text, before.valid_to) and not plan.is_automatic
+        )
     )
 
 

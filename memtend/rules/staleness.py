@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping
 
 from memtend.schemas.memory import Identity, Memory, Status
 from memtend.schemas.plan import Change, Operation, Plan, Step
-from memtend.schemas.verdict import Refusal
+from memtend.schemas.verdict import Action, Refusal
 
 
 def without_stale_steps(
@@ -24,7 +24,7 @@ def without_stale_steps(
             steps.append(step)
         elif _is_stale(step, plan.corpus, state, open_reviews):
             steps.append(step.but(refusal=Refusal.STALE))
-        elif plan.is_automatic and any(_settles(change, disputed) for change in step.changes):
+        elif plan.is_automatic and _settles_a_conflict(step, disputed):
             steps.append(step.but(refusal=Refusal.OPEN_CONFLICT))
         elif _doubles(step, holders, state):
             steps.append(step.but(refusal=Refusal.DUPLICATE))
@@ -40,13 +40,24 @@ def _is_stale(
 ) -> bool:
     if any(review not in open_reviews for review in step.settles):
         return True
-    if any(c.memory.corpus != corpus or c.before != state.get(c.memory.id) for c in step.changes):
+    afterwards = ChainMap[str, Memory | None]({}, state)
+    for change in step.changes:
+        if change.memory.corpus != corpus or change.before != afterwards.get(change.memory.id):
+            return True
+        afterwards[change.memory.id] = change.after
+    endings = (change.memory for change in step.changes if change.operation is Operation.END)
+    if not all(afterwards.get(memory.superseded_by or memory.id) for memory in endings):
         return True
     if step.question is None:
         return False
-    afterwards = ChainMap({change.memory.id: change.after for change in step.changes}, state)
     memories = [afterwards.get(memory_id) for memory_id in step.question.memory_ids]
     return tuple(memory and memory.text for memory in memories) != step.question.texts
+
+
+def _settles_a_conflict(step: Step, disputed: Collection[str]) -> bool:
+    """Whoever said one side may have it forgotten."""
+    is_asked_for = any(ruling.verdict.action is Action.FORGET for ruling in step.rulings)
+    return not is_asked_for and any(_settles(change, disputed) for change in step.changes)
 
 
 def _settles(change: Change, disputed: Collection[str]) -> bool:
@@ -54,19 +65,21 @@ def _settles(change: Change, disputed: Collection[str]) -> bool:
     before, after = change.before, change.after
     if before is None or before.id not in disputed:
         return False
-    return not after or after.text != before.text or after.priority.rank < before.priority.rank
+    if not after or change.operation is Operation.END:
+        return True
+    return after.text != before.text or after.priority.rank < before.priority.rank
 
 
 def _doubles(
-    step: Step, holders: Mapping[Identity, Memory], state: Mapping[str, Memory | None]
+    step: Step, holders: Mapping[Identity, Memory], state: dict[str, Memory | None]
 ) -> bool:
-    removed = {change.memory.id for change in step.changes if change.after is None}
+    afterwards = ChainMap({change.memory.id: change.after for change in step.changes}, state)
     for change in step.changes:
         if change.operation is not Operation.CREATE:
             continue
         for memory in (change.memory, change.memory.but(status=Status.ACTIVE)):
             holder = holders.get(memory.identity)
-            now = holder and state.get(holder.id, holder)
-            if now and now.id not in removed and now.identity == memory.identity:
+            now = holder and afterwards.get(holder.id, holder)
+            if now and now.id != memory.id and now.identity == memory.identity:
                 return True
     return False

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
 
+from memtend.schemas.base import in_utc
 from memtend.schemas.conversation import Conversation, Role
 from memtend.schemas.intake import ConversationStatus, TrackedConversation
 from memtend.schemas.policy import Intake
@@ -12,7 +13,9 @@ from memtend.schemas.policy import Intake
 def chain_of(conversation: Conversation, key: bytes) -> tuple[int, ...]:
     """For each message, a keyed hash of whose conversation it is and all that was said so far."""
     # Without an id, the same words on another day are another conversation.
-    name = conversation.id or next((str(m.timestamp) for m in conversation.messages), None)
+    name = conversation.id or next(
+        (str(m.timestamp and in_utc(m.timestamp)) for m in conversation.messages), None
+    )
     state = hashlib.blake2b(key=key, digest_size=8)
     state.update(repr((name, conversation.subject, conversation.project)).encode())
     chain = []

@@ -31,12 +31,16 @@ def reversal(
     steps, left = [], []
     for _, grouped in groupby(reversed(entries), key=lambda entry: entry.step):
         group = list(grouped)
+        changes, within = [], dict[str, Memory | None]()
         try:
-            changes = [_reversed(entry, state.get(entry.memory_id), now) for entry in group]
+            for entry in group:
+                memory = within.get(entry.memory_id, state.get(entry.memory_id))
+                changes.append(_reversed(entry, memory, now))
+                within[entry.memory_id] = changes[-1].after
         except _CannotReverseError as error:
             left += [Irreversible(entry.memory_id, str(error)) for entry in group]
             continue
-        state.update((change.memory.id, change.after) for change in changes)
+        state.update(within)
         undone = [entry.change for entry in group if entry.change]
         steps.append(Step(changes=tuple(changes), dismisses=tuple(marks.of_changes(undone))))
     return steps, left

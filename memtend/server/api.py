@@ -36,6 +36,9 @@ class Question(OnBehalf):
     project: Label | None = None
     tech: Label | None = None
     kind: Kind | None = None
+    as_of: Label | None = Field(None, description="What was true on that day: 2026-03-04.")
+    limit: int | None = Field(None, ge=0, description="Only so many of the best matches.")
+    only_relevant: bool = Field(False, description="Only what fits the question.")
 
 
 class Chat(OnBehalf):
@@ -129,6 +132,9 @@ def recall(context: ToRead, asked: Question) -> Recall:
         project=asked.project,
         tech=asked.tech,
         kind=asked.kind,
+        as_of=asked.as_of,
+        limit=asked.limit,
+        only_relevant=asked.only_relevant,
     )
 
 

@@ -18,7 +18,7 @@ from memtend.home import Home
 from memtend.server import api
 from memtend.server.error_responses import refuse
 from memtend.server.mcp import over_http
-from memtend.server.pages import corpora, memories, queue, runs, sign_in
+from memtend.server.pages import corpora, memories, queue, runs, sign_in, timeline
 from memtend.server.request_guard import RequestGuard
 from memtend.server.state import ServerState
 
@@ -63,6 +63,6 @@ def _pages() -> APIRouter:
     pages = APIRouter()
     pages.include_router(sign_in.router)
     pages.include_router(corpora.front)
-    for module in (queue, memories, runs, corpora):
+    for module in (queue, memories, timeline, runs, corpora):
         pages.include_router(module.router, prefix="/corpora/{corpus}")
     return pages

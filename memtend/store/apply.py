@@ -3,6 +3,7 @@
 from memtend.rules import marks
 from memtend.rules.serving import alters_recall, withdrawn_by
 from memtend.rules.staleness import without_stale_steps
+from memtend.rules.time.chains import with_whole_chains
 from memtend.schemas.memory import Memory
 from memtend.schemas.plan import Operation, Outcome, Plan, PlanStatus, Step
 from memtend.schemas.policy import LossGuard
@@ -29,6 +30,7 @@ def apply(tx: Transaction, plan: Plan, guard: LossGuard, *, approved: bool = Fal
     elif not approved:
         losses.record(tx, plan, lost)
 
+    plan = with_whole_chains(plan, current)
     _write(tx, plan, current)
     conversations.advance(tx, plan)
     _record_verdicts(tx, plan)
@@ -39,7 +41,9 @@ def apply(tx: Transaction, plan: Plan, guard: LossGuard, *, approved: bool = Fal
 def mark_stale(tx: Transaction, plan: Plan) -> tuple[Plan, dict[str, Memory]]:
     """Mark the steps that the store has moved on from. Also returns the memories concerned."""
     asked_about = (i for step in plan.steps if step.question for i in step.question.memory_ids)
-    current = memories.by_id(tx, {*asked_about, *(change.memory.id for change in plan.changes)})
+    named = {i for c in plan.changes for i in (c.memory.id, c.memory.superseded_by) if i}
+    current = memories.by_id(tx, {*asked_about, *named})
+    current |= memories.ended_by(tx, [c.memory.id for c in plan.changes if c.after is None])
     created = {c.memory.text for c in plan.changes if c.operation is Operation.CREATE}
     namesakes = memories.with_texts(tx, plan.corpus, created) if created else []
     disputed = reviews.open_by_memory(tx, plan.corpus, ReviewKind.CONFLICT)
@@ -70,7 +74,7 @@ def _write(tx: Transaction, plan: Plan, current: dict[str, Memory]) -> None:
     reviews.lapse(
         tx,
         plan.run_id,
-        gone=[memory_id for memory_id, new in after.items() if not new],
+        gone=[memory_id for memory_id, new in after.items() if not new or new.valid_to],
         reworded=[old.id for old in current.values() if _is_reworded(old, after.get(old.id))],
     )
     reviews.ask(tx, plan, [step.question for step in steps if step.question])
@@ -85,7 +89,7 @@ def _write(tx: Transaction, plan: Plan, current: dict[str, Memory]) -> None:
 def _merges(step: Step) -> list[tuple[str, str]]:
     """Each memory that is merged away, with its survivor."""
     gone = [c.memory.id for c in step.changes if c.operation is Operation.MERGE and not c.after]
-    return [(loser, c.after.id) for loser in gone for c in step.changes if c.after]
+    return [(loser, c.after.id) for loser in gone for c in step.changes[:1] if c.after]
 
 
 def _is_reworded(old: Memory, new: Memory | None) -> bool:

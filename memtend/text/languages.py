@@ -17,10 +17,14 @@ _STEMMED = """ar ca cs da de el en es et eu fa fi fr ga hi hu hy id it lt ne nl 
 _SURE = 0.4
 
 
+def is_plain_english(text: str) -> bool:
+    words = _WORD.findall(text)
+    return text.isascii() and any(map(shows_english, words)) and not is_foreign(words)
+
+
 def language_of(text: str) -> str:
     # Loading the identifier takes a second, which plain English is spared.
-    words = _WORD.findall(text)
-    if text.isascii() and any(map(shows_english, words)) and not is_foreign(words):
+    if is_plain_english(text):
         return ENGLISH
     language, confidence = _identifier().classify(text)
     return str(language) if confidence >= _SURE else ENGLISH

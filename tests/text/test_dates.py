@@ -1,10 +1,11 @@
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memtend.text.dates import resolve_dates
+from memtend.text.dates import dated, resolve_dates
+from memtend.text.days import calendar_day_in
 
 WEDNESDAY = datetime(2023, 5, 24, 15, tzinfo=UTC)
 
@@ -77,3 +78,68 @@ PIECES = ["last", "this", "next", "thıs", "week", "fri", "May", "3", "days", "a
 def test_resolving_twice_changes_nothing_more(text):
     once = resolve_dates(text, WEDNESDAY)
     assert resolve_dates(once, WEDNESDAY) == once
+
+
+IN_MAY = datetime(2025, 5, 14, 9, tzinfo=UTC)
+
+
+@pytest.mark.parametrize(
+    ("said", "day"),
+    [
+        ("I signed the lease a week ago today.", 7),
+        ("I slipped on the stairs last Saturday.", 10),
+        ("Ayer adopté un perro.", 13),
+        ("Hace tres días vendí el coche.", 11),
+        ("Vorgestern war ich beim Arzt.", 12),
+        ("Letzten Sonntag war ich in Kiel.", 11),
+        ("Il y a cinq jours, j'ai déménagé.", 9),
+        ("Je passe le permis lundi prochain.", 19),
+        ("Fui ao médico na sexta passada.", 9),
+        ("Há dois dias torci o pé.", 12),
+        ("В прошлую среду я был на свадьбе.", 7),
+        ("上周二我去了杭州。", 6),
+        ("三天前我辞职了。", 11),
+        ("一昨日、猫を飼い始めました。", 12),
+    ],
+)
+def test_a_day_is_found_in_each_language(said, day):
+    text, found = dated(said, IN_MAY)
+    assert found == date(2025, 5, day)
+    assert str(found) in text
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "Corro por la mañana.",
+        "Ich wohne hier mit meiner Schwester.",
+        "Ich laufe jeden Morgen.",
+        "I use the Hoy library.",
+    ],
+)
+def test_a_word_that_only_looks_like_a_day_is_left(said):
+    assert dated(said, IN_MAY) == (said, None)
+
+
+def test_a_vague_time_is_no_day():
+    assert dated("我上个月搬家了。", IN_MAY) == ("我上个月 (2025-04)搬家了。", None)
+    assert dated("I moved two weeks ago.", IN_MAY).day is None
+
+
+def test_days_count_from_the_speakers_own():
+    in_tokyo = datetime.fromisoformat("2025-05-14T06:00+09:00")
+    assert dated("I fell yesterday.", in_tokyo).day == date(2025, 5, 13)
+
+
+@pytest.mark.parametrize(
+    ("said", "day"),
+    [
+        ("The dentist is on 3 June.", date(2025, 6, 3)),
+        ("6月3日に行きます。", date(2025, 6, 3)),
+        ("Me casé el 2 de mayo de 2021.", date(2021, 5, 2)),
+        ("I ran it on October 27th.", None),
+        ("I may 3 times a week.", None),
+    ],
+)
+def test_a_written_date_is_taken_if_its_year_is_plain(said, day):
+    assert calendar_day_in(said, IN_MAY.date()) == day

@@ -77,6 +77,9 @@ def show(
         whose = [memory.corpus, memory.subject, memory.project, *memory.tech]
         out.print(", ".join([*traits, "protected"] if memory.protected else traits))
         out.print(plain(f"{' / '.join(filter(None, whose))}, dated {memory.created_at:%Y-%m-%d}"))
+        if memory.valid_to:
+            successor = f" by {memory.superseded_by}" if memory.superseded_by else ""
+            out.print(f"Ended on {memory.valid_to:%Y-%m-%d}{successor}.")
         if cited := [citation for citation in memory.citations if citation.conversation_id]:
             out.print()
             print_table(
@@ -146,6 +149,7 @@ def _act(root: Path, name: str, memory_id: str, done: str, as_json: bool) -> Non
 
 _add_action("delete", "Deleted", "Delete a memory. It is not learnt again.")
 _add_action("restore", "Restored", "Bring back a removed memory from the audit log.")
+_add_action("reopen", "Reopened", "Make an ended memory stand again, beside what ended it.")
 _add_action("protect", "Protected", "Pin a memory, so that no run removes or demotes it.")
 _add_action("unprotect", "Unprotected", "Unpin a memory.")
 

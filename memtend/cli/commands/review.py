@@ -50,7 +50,8 @@ def list_(
         out.print()
     out.print(f"{counted(len(items), 'open review')}.")
     if items:
-        out.print("A conflict: memtend review resolve ID --keep MEMORY_ID|newer|both", style="dim")
+        answers = "--changed, or --keep MEMORY_ID|newer|both"
+        out.print(f"A conflict: memtend review resolve ID {answers}", style="dim")
         out.print("The others: memtend review approve|reject ID...", style="dim")
 
 
@@ -82,24 +83,32 @@ def resolve(
     review_ids: IdsArgument = None,
     keep: Annotated[str | None, Option(help="A memory's id, newer, older or both.")] = None,
     text: Annotated[str | None, Option(help="One new wording in place of both.")] = None,
+    changed: Annotated[
+        bool, Option("--changed", help="It changed: the older one ends, and stays as history.")
+    ] = False,
+    to: Annotated[str, Option(help="With --changed, the id of the one that holds.")] = "newer",
     every: AllOption = False,
     corpus: options.AnyCorpusOption = None,
     home: options.HomeOption = options.DEFAULT_HOME,
     as_json: options.JsonOption = False,
 ) -> None:
-    """Settle conflicts: keep one side, both, or a new wording."""
+    """Settle conflicts: keep one side or both, say that it changed, or give a new wording."""
     from memtend.actions import review
     from memtend.actions.manual_run import local_user
 
     chosen = _chosen(home, review_ids, every, corpus, ReviewKind.CONFLICT)
-    if keep is not None and text is None:
+    if changed and keep is None and text is None:
+        _settle(home, chosen, lambda tx, i, session: review.changed(tx, i, session, to), as_json)
+    elif changed or to != "newer":
+        raise InputError("--changed goes alone, or with --to.")
+    elif keep is not None and text is None:
         _settle(home, chosen, lambda tx, i, session: review.keep(tx, i, keep, session), as_json)
     elif text is not None and keep is None and len(chosen) == 1:
         with changing(home) as place:
             summary = review.reword(place, chosen[0], text, local_user())
         _report(place, review.Settlement(settled=1, runs=(summary,)), as_json)
     else:
-        raise InputError("Give --keep, or else --text for one conflict.")
+        raise InputError("Give --keep or --changed, or else --text for one conflict.")
 
 
 def print_item(item: "ReviewItem", *, with_reason: bool) -> None:
@@ -108,7 +117,7 @@ def print_item(item: "ReviewItem", *, with_reason: bool) -> None:
     if review.reason and with_reason:
         out.print(plain(f"  {review.reason}", "dim"), soft_wrap=True)
     for memory in item.memories:
-        label = plain(f"  {memory.id} {memory.created_at:%Y-%m-%d} ", "dim")
+        label = plain(f"  {memory.id} {memory.last_said_at:%Y-%m-%d} ", "dim")
         out.print(label + plain(memory.text), soft_wrap=True)
     if review.proposal:
         out.print(plain(f"  proposed: {review.proposal}"), soft_wrap=True)

@@ -96,13 +96,6 @@ class ModelCaller:
             raise TooLongError
         return ModelAnswer(shape.model_validate_json(self._budget.paid[request]), request)
 
-    def do_not_keep(self, request: str) -> None:
-        """Have a later run ask again. The reply's lineage is still recorded, for erasure."""
-        bought = self._budget.bought
-        for place, reply in enumerate(bought):
-            if reply.request == request:
-                bought[place] = reply.but(body=None)
-
     def _buy(self, messages: list[dict[str, str]], shape: type[Shape]) -> Shape:
         system, user = messages
         attempt = 0

@@ -1,11 +1,13 @@
 """Cutting input into requests of bounded size, without leaving any of it out."""
 
 from collections.abc import Iterator, Sequence
+from datetime import datetime
 from typing import NamedTuple
 
 from pydantic_core import to_json
 
 from memtend.schemas.conversation import Conversation, Message, Role
+from memtend.text.dates import WEEKDAYS
 
 # So that a sentence which straddles a cut is whole on one side of it.
 _OVERLAP_CHARS = 300
@@ -26,6 +28,11 @@ class NumberedText(NamedTuple):
 Chunk = Sequence[NumberedText]
 
 
+def day_shown(moment: datetime) -> str:
+    """With its weekday, which a model needs for "last Friday" and cannot work out reliably."""
+    return f"{moment.date()} {WEEKDAYS[moment.weekday()]}"
+
+
 def entries_of(conversation: Conversation) -> Iterator[NumberedText]:
     """System messages are left out: they are the agent's configuration, not something to learn."""
     for n, message in enumerate(conversation.messages, start=1):
@@ -34,7 +41,7 @@ def entries_of(conversation: Conversation) -> Iterator[NumberedText]:
             if message.name:
                 labels["name"] = message.name
             if message.timestamp:
-                labels["date"] = message.timestamp.date().isoformat()
+                labels["date"] = day_shown(message.timestamp)
             yield NumberedText(n, text, labels)
 
 

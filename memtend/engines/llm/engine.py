@@ -97,10 +97,7 @@ class LlmEngine:
                 **prompt_inputs.batch_entries(batch),
             )
             answer = caller.ask("judge", shown, Decisions, batch.key)
-            judgement = prompt_inputs.judgement_of(answer, batch)
-            if {m.id for m in batch.memories} - {v.memory_id for v in judgement.verdicts}:
-                caller.do_not_keep(answer.request)
-            return [judgement]
+            return [prompt_inputs.judgement_of(answer, batch)]
 
         def judged(batch: JudgeBatch) -> Judgement | Failure:
             parts = _splitting(batch.key, batch, decide, halves_of)

@@ -1,17 +1,22 @@
 """What the model is shown at each stage, and how its answers map back to ids."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from datetime import date
 
 from memtend.engines.llm.caller import ModelAnswer
-from memtend.engines.llm.chunking import Chunk, NumberedText
-from memtend.engines.llm.replies import Decisions, Notes, Proposals
-from memtend.schemas.memory import Memory, Priority
+from memtend.engines.llm.chunking import Chunk, NumberedText, day_shown
+from memtend.engines.llm.replies import Decision, Decisions, Notes, Proposals
+from memtend.schemas.memory import Memory, Priority, RequestToForget
 from memtend.schemas.summary import Candidate, Summary, SummaryLine, Transcript
 from memtend.schemas.verdict import Action, JudgeBatch, Judgement, Promotion, Verdict
 
+_KEY_DIGITS = 4
+_KEPT = "The model found nothing to change."
+
 
 def note_entries(summary: Summary) -> Iterator[NumberedText]:
-    return (NumberedText(n, line.text, {}) for n, line in enumerate(summary.lines, start=1))
+    for n, line in enumerate(summary.lines, start=1):
+        yield NumberedText(n, line.text, {"date": day_shown(line.said_at)} if line.said_at else {})
 
 
 def lines_of(notes: Notes, chunk: Chunk, transcript: Transcript) -> Iterator[SummaryLine]:
@@ -20,16 +25,25 @@ def lines_of(notes: Notes, chunk: Chunk, transcript: Transcript) -> Iterator[Sum
     for note in notes.lines:
         cited = [shown[n] for n in note.messages if n in shown]
         if cited and note.text:
-            yield SummaryLine(text=note.text, message_ids=tuple(message.id for message in cited))
+            yield SummaryLine(
+                text=note.text,
+                message_ids=tuple(message.id for message in cited),
+                said_at=next((message.timestamp for message in cited if message.timestamp), None),
+            )
 
 
 def candidates_of(proposals: Proposals, chunk: Chunk, summary: Summary) -> Iterator[Candidate]:
     shown = {entry.n: summary.lines[entry.n - 1] for entry in chunk}
+
+    def candidate(text: str, lines: Sequence[int]) -> Candidate:
+        cited = tuple(i for n in lines if n in shown for i in shown[n].message_ids)
+        return Candidate(text=text, message_ids=cited, place=min(lines, default=0))
+
+    for request in proposals.forget:
+        yield candidate(request.text, request.lines).but(forgets=True)
     for proposal in proposals.memories:
-        cited = [shown[n] for n in proposal.lines if n in shown]
-        yield Candidate(
-            text=proposal.text,
-            message_ids=tuple(i for line in cited for i in line.message_ids),
+        yield candidate(proposal.text, proposal.lines).but(
+            happened_on=date.fromisoformat(proposal.day) if proposal.day else None,
             kind=proposal.kind,
             scope=proposal.scope,
             tech=tuple(proposal.tech),
@@ -43,12 +57,17 @@ def batch_entries(batch: JudgeBatch) -> dict[str, object]:
 
 
 def _entry(n: int, memory: Memory, batch: JudgeBatch) -> dict[str, object]:
-    # A newcomer's date may be the time of this run, which would make every rerun a new request.
     new = memory.id in batch.new
+    # An undated newcomer has the time of this run, which would make every rerun a new request.
+    is_dated = not new or memory.created_at != memory.renewed_at
     entry = {
         "n": n,
         "text": memory.text,
-        "date": None if new else memory.created_at.date(),
+        "date": is_dated and day_shown(memory.created_at),
+        "ended": memory.valid_to and memory.valid_to.date(),
+        # The same in every request, so that two duplicates do not each give way to the other.
+        "key": memory.id[:_KEY_DIGITS],
+        "request": isinstance(memory, RequestToForget),
         "project": memory.project,
         "scope": memory.scope,
         "priority": memory.priority,
@@ -57,6 +76,12 @@ def _entry(n: int, memory: Memory, batch: JudgeBatch) -> dict[str, object]:
         "disputed": memory.id in batch.disputed,
     }
     return {name: value for name, value in entry.items() if value}
+
+
+def _others(decision: Decision) -> Sequence[int | None]:
+    if not decision.others:
+        return [None]
+    return decision.others if Action(decision.action).may_repeat else decision.others[:1]
 
 
 def judgement_of(answer: ModelAnswer[Decisions], batch: JudgeBatch) -> Judgement:
@@ -69,7 +94,7 @@ def judgement_of(answer: ModelAnswer[Decisions], batch: JudgeBatch) -> Judgement
             memory_id=ids.get(decision.n),
             reason=decision.reason,
             action=Action(decision.action),
-            other_id=ids.get(decision.other),
+            other_id=ids.get(other),
             text=decision.text or None,
             scope=decision.scope,
             priority=decision.priority and Priority(decision.priority),
@@ -77,6 +102,13 @@ def judgement_of(answer: ModelAnswer[Decisions], batch: JudgeBatch) -> Judgement
             basis=answer.request,
         )
         for decision in answer.reply.verdicts
+        for other in _others(decision)
+    ]
+    decided = {verdict.memory_id for verdict in verdicts}
+    verdicts += [
+        Verdict(memory_id=memory.id, action=Action.KEEP, reason=_KEPT, basis=answer.request)
+        for memory in batch.memories
+        if memory.id not in decided
     ]
     promotions = [
         Promotion(

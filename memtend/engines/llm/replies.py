@@ -4,7 +4,9 @@ Every field is required, as strict structured output demands, and the reasoning 
 decision. Docstrings would be sent with every request, so the prompts do the explaining.
 """
 
-from typing import Annotated, Any, Literal
+from collections.abc import Mapping
+from datetime import date
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, model_validator
 
@@ -20,6 +22,15 @@ def _tags(tags: list[str]) -> list[str]:
     return list(dict.fromkeys(tag.lower()[:40] for tag in tags if tag))[:8]
 
 
+def _day(text: str | None) -> str | None:
+    """A month or a guess is no day, and not worth asking again for."""
+    try:
+        return text and date.fromisoformat(text).isoformat()
+    except ValueError:
+        return None
+
+
+Day = Annotated[str | None, AfterValidator(_day)]
 Text = Annotated[str, AfterValidator(_bounded)]
 Tags = Annotated[list[Text], AfterValidator(_tags)]
 Unprotected = Literal["info", "preference", "strong"]
@@ -27,6 +38,14 @@ Unprotected = Literal["info", "preference", "strong"]
 
 class Shape(BaseModel):
     model_config = ConfigDict(hide_input_in_errors=True)
+
+    _left_out: ClassVar[Mapping[str, object]] = {}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _absent_means_empty(cls, given: Any) -> Any:
+        """Endpoints that do not enforce the schema tend to leave empty fields out."""
+        return {**cls._left_out, **given} if isinstance(given, dict) else given
 
 
 class Note(Shape):
@@ -45,28 +64,42 @@ class ProposedMemory(Shape):
     scope: Scope
     tech: Tags
     priority: Unprotected
+    day: Day
+
+    _left_out = {"day": None}
+
+
+class Forgetting(Shape):
+    lines: list[int]
+    text: Text
 
 
 class Proposals(Shape):
     memories: list[ProposedMemory]
+    forget: list[Forgetting]
+
+    _left_out = {"forget": ()}
 
 
 class Decision(Shape):
     n: int | None
     reason: Text
-    action: Literal["keep", "merge", "conflict", "update", "delete"]
-    other: int | None
+    action: Literal["keep", "merge", "change", "conflict", "update", "delete", "forget"]
+    others: list[int]
     text: Text | None
     scope: Scope | None
     priority: Unprotected | None
     project: Text | None
 
+    _left_out = dict.fromkeys(("text", "scope", "priority", "project"))
+
     @model_validator(mode="before")
     @classmethod
-    def _absent_means_null(cls, given: Any) -> Any:
-        """Endpoints that do not enforce the schema tend to leave null fields out."""
-        unused = dict.fromkeys(("other", "text", "scope", "priority", "project"))
-        return unused | given if isinstance(given, dict) else given
+    def _one_other(cls, given: Any) -> Any:
+        """A reply that format 1 stored names one `other`."""
+        if not isinstance(given, dict) or given.get("others") is not None:
+            return given
+        return given | {"others": [] if given.get("other") is None else [given["other"]]}
 
 
 class Generalisation(Shape):

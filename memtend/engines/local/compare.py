@@ -34,6 +34,8 @@ class Comparison:
     keep_later: bool = False
     # The likelihood that they say the same, vetoes aside.
     alike: float = 0
+    # The likelihood that they cannot both hold.
+    at_odds: float = 0
 
 
 def compare(pairs: Sequence[TextPair]) -> list[Comparison]:
@@ -58,10 +60,13 @@ def same_intent(pair: TextPair, found: Comparison, similarity: float) -> bool:
 def _comparison(pair: TextPair, scores: PairScores) -> Comparison:
     if _are_equal(*pair) or (scores.same >= _SURELY_THE_SAME and _may_merge(*pair)):
         return Comparison(Relation.SAME, _detail(pair[1]) > _detail(pair[0]), scores.same)
-    if scores.changed + scores.contradictory >= _LIKELY_AT_ODDS and not _has_placeholder(*pair):
+    at_odds = scores.changed + scores.contradictory
+    if at_odds >= _LIKELY_AT_ODDS and not _has_placeholder(*pair):
         is_change = scores.changed > scores.contradictory
-        return Comparison(Relation.CHANGED if is_change else Relation.CONTRADICTORY)
-    return Comparison(Relation.COMPATIBLE, alike=scores.same)
+        return Comparison(
+            Relation.CHANGED if is_change else Relation.CONTRADICTORY, at_odds=at_odds
+        )
+    return Comparison(Relation.COMPATIBLE, alike=scores.same, at_odds=at_odds)
 
 
 def _claims(earlier: str, later: str) -> TextPair:

@@ -13,6 +13,9 @@ def curate(lines: Sequence[SummaryLine], privacy: Privacy) -> list[Candidate]:
     return [
         Candidate(
             text=line.text,
+            happened_on=line.happened_on,
+            forgets=line.forgets,
+            place=place,
             message_ids=line.message_ids,
             kind=line.kind,
             # Nothing in one conversation shows that a lesson holds beyond its project.
@@ -22,5 +25,5 @@ def curate(lines: Sequence[SummaryLine], privacy: Privacy) -> list[Candidate]:
             if is_shared and line.is_firm and line.kind is Kind.RULE
             else Priority.PREFERENCE,
         )
-        for line in sorted(lines, key=lambda line: -line.weight)
+        for place, line in sorted(enumerate(lines), key=lambda each: -each[1].weight)
     ]

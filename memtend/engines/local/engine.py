@@ -35,7 +35,12 @@ class LocalEngine:
     def curate(self, summaries: Sequence[Summary], budget: CallBudget) -> list[Candidates]:
         return [
             Candidates(
-                key=each.key, candidates=tuple(curate(each.lines, self.privacy)[: each.allowance])
+                key=each.key,
+                candidates=tuple(
+                    curate(each.lines, self.privacy)[
+                        : each.allowance + sum(line.forgets for line in each.lines)
+                    ]
+                ),
             )
             for each in summaries
         ]

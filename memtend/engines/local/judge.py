@@ -1,11 +1,13 @@
-"""The `local` engine's verdicts: merge what is safely the same, and raise likely conflicts."""
+"""The `local` engine's verdicts: merge what is safely the same, and find changes and conflicts."""
 
 from collections import defaultdict
 from collections.abc import Container, Iterator, Mapping, Sequence
 
 from memtend.engines.local.compare import Comparison, Relation, compare, same_intent
+from memtend.engines.local.forgetting import verdicts_on
+from memtend.engines.local.remainders import remainders
 from memtend.rules.guards import is_hearsay
-from memtend.schemas.memory import Memory
+from memtend.schemas.memory import Memory, RequestToForget
 from memtend.schemas.policy import Policy
 from memtend.schemas.verdict import Action, JudgeBatch, Judgement, Link, Promotion, Verdict
 from memtend.text.technologies import technologies_in
@@ -13,6 +15,8 @@ from memtend.text.technologies import technologies_in
 Memories = Mapping[str, Memory]
 
 _AT_ODDS = (Relation.CHANGED, Relation.CONTRADICTORY)
+# A wrong ending hides a true fact. Of a team's, several often hold side by side.
+_SURE_OF_A_PERSON, _SURE_OF_A_TEAM = 0.7, 0.85
 _REASONS = {
     Relation.SAME: "One restates the other.",
     Relation.CHANGED: "The later one says that this has changed.",
@@ -27,6 +31,7 @@ def judge(batches: Sequence[JudgeBatch], policy: Policy) -> list[Judgement]:
         frozenset((link.memory_id, link.other_id)): _earlier_first(link, known)
         for batch in batches
         for link in batch.links
+        if not isinstance(known[link.memory_id], RequestToForget)
     }
     closest_first = sorted(links.values(), key=lambda link: -link.similarity)
     found = compare([_pair(link, known) for link in closest_first])
@@ -44,17 +49,21 @@ def judge(batches: Sequence[JudgeBatch], policy: Policy) -> list[Judgement]:
     for batch in batches:
         ids = set(batch.shown)
         shown.update((memory.id, ids) for memory in batch.memories)
-    verdicts = _merges(compared, known, shown)
-    _add_conflicts(compared, shown, verdicts)
-    keep = {
-        memory_id: Verdict(memory_id=memory_id, action=Action.KEEP, reason="Nothing repeats it.")
-        for memory_id in shown.keys() - verdicts.keys()
-    }
-    verdicts |= keep
+    merges = _merges(compared, known, shown)
+    verdicts = defaultdict(list)
+    for verdict in (
+        *merges.values(),
+        *_disagreements(compared, known, shown, merges),
+        *(verdict for batch in batches for verdict in _forgettings(batch)),
+    ):
+        verdicts[verdict.memory_id].append(verdict)
+    for memory_id in shown.keys() - verdicts.keys():
+        keep = Verdict(memory_id=memory_id, action=Action.KEEP, reason="Nothing repeats it.")
+        verdicts[memory_id].append(keep)
     return [
         Judgement(
             key=batch.key,
-            verdicts=tuple(verdicts[memory.id] for memory in batch.memories),
+            verdicts=tuple(each for memory in batch.memories for each in verdicts[memory.id]),
             promotions=tuple(_promotions(batch, known, one_intent, projects)),
         )
         for batch in batches
@@ -84,26 +93,51 @@ def _merges(
     return verdicts
 
 
-def _add_conflicts(
+def _disagreements(
     compared: Sequence[tuple[Link, Comparison]],
+    known: Memories,
     shown: Mapping[str, set[str]],
-    verdicts: dict[str, Verdict],
-) -> None:
+    merged: Container[str],
+) -> Iterator[Verdict]:
     """A memory that is merged away leaves its quarrels to its survivor's own neighbours."""
-    merged = set(verdicts)
-    for link, comparison in compared:
-        sides = (link.other_id, link.memory_id)
-        if comparison.relation not in _AT_ODDS or merged.intersection(sides):
+    at_odds = [
+        (link, each)
+        for link, each in compared
+        if each.relation in _AT_ODDS
+        and link.memory_id not in merged
+        and link.other_id not in merged
+    ]
+    sure = [link for link, each in at_odds if _is_sure(each, known[link.memory_id])]
+    left = dict(zip(sure, remainders([_pair(link, known) for link in sure]), strict=True))
+    in_conflict: set[str] = set()
+    for link, comparison in at_odds:
+        is_change = left.get(link) is not None
+        # A person's own doubtful pairs are too many to ask about, and both stand.
+        if not is_change and known[link.memory_id].subject:
             continue
+        sides = (link.other_id, link.memory_id)
         for ours, theirs in (sides, sides[::-1]):
-            if ours not in verdicts and theirs in shown.get(ours, ()):
-                verdicts[ours] = Verdict(
+            if theirs in shown.get(ours, ()) and (is_change or ours not in in_conflict):
+                in_conflict.add(ours)
+                yield Verdict(
                     memory_id=ours,
-                    action=Action.CONFLICT,
+                    action=Action.CHANGE if is_change else Action.CONFLICT,
                     other_id=theirs,
+                    text=left.get(link) or None,
                     reason=_REASONS[comparison.relation],
                 )
                 break
+
+
+def _is_sure(comparison: Comparison, earlier: Memory) -> bool:
+    return comparison.at_odds >= (_SURE_OF_A_PERSON if earlier.subject else _SURE_OF_A_TEAM)
+
+
+def _forgettings(batch: JudgeBatch) -> Iterator[Verdict]:
+    for request in batch.memories:
+        if isinstance(request, RequestToForget):
+            near = (batch.shown[k.other_id] for k in batch.links if k.memory_id == request.id)
+            yield from verdicts_on(request, [m for m in near if m.created_at <= request.created_at])
 
 
 def _promotions(

@@ -20,7 +20,7 @@ from memtend.rules.planning import Planner
 from memtend.schemas.batch import Batch, BatchId
 from memtend.schemas.counts import Planned
 from memtend.schemas.intake import ConversationStatus, TrackedConversation
-from memtend.schemas.memory import SHORT_ID_DIGITS, Memory
+from memtend.schemas.memory import SHORT_ID_DIGITS, Memory, RequestToForget
 from memtend.schemas.summary import Candidates, Failure, Summary
 from memtend.schemas.vectors import Vectors
 from memtend.schemas.verdict import Link, Refusal, Ruling
@@ -49,7 +49,8 @@ def judge(run: Run, batch_id: BatchId) -> Planned:
         suggested = memories.suggested(tx, run.corpus.name)
     unlearnt = [memory for memory in candidates if not is_stored(memory, stored)]
     newcomers = [*unlearnt, *suggested, *patterns.newcomers]
-    risky = risky_among(run, _undecided(newcomers, patterns.repeats))
+    statements = [memory for memory in newcomers if not isinstance(memory, RequestToForget)]
+    risky = risky_among(run, _undecided(statements, patterns.repeats))
     stored |= risky.twins | patterns.learnt | {memory.id: memory for memory in suggested}
 
     settled = [*patterns.repeats, *risky.rulings]
@@ -59,7 +60,9 @@ def judge(run: Run, batch_id: BatchId) -> Planned:
             keys = {c.conversation_key for c in memory.citations} & batch.transcripts.keys()
             failures.update((str(key), unanswered[memory.id]) for key in keys)
     answered = [memory for memory in newcomers if memory.id not in unanswered]
-    steps, without_effect = Planner(stored, answered, context).decide(rulings)
+    with run.store.read() as tx:
+        history = memories.chained(tx, run.corpus.name, {memory.subject for memory in answered})
+    steps, without_effect = Planner(history | stored, answered, context).decide(rulings)
 
     plan = run.plan().but(
         steps=tuple(held(steps, risky.by_id)),
@@ -81,8 +84,11 @@ def _rule_on(
     context: GuardContext,
 ) -> tuple[list[Ruling], dict[str, Vectors], dict[str, str]]:
     """Code settles exact repeats and loners; the engine gets the rest. Adds to `stored`."""
-    rulings = [*settled, *repeats.among(_undecided(newcomers, settled))]
-    open_cases = _undecided(newcomers, rulings)
+    requests = [memory for memory in newcomers if isinstance(memory, RequestToForget)]
+    statements = [memory for memory in newcomers if not isinstance(memory, RequestToForget)]
+    rulings = [*settled, *repeats.among(_undecided(statements, settled))]
+    # Requests come last, so that each meets every statement.
+    open_cases = [*_undecided(statements, rulings), *requests]
     if not open_cases:
         return rulings, {}, {}
 
@@ -94,7 +100,8 @@ def _rule_on(
     with run.store.read() as tx:
         stored |= memories.by_id(tx, {link.other_id for link in links} - known.keys())
     known = stored | known
-    links = [link for link in links if link.other_id in known]
+    nameable = known.keys() - {request.id for request in requests}
+    links = [link for link in links if link.other_id in nameable]
     rulings += repeats.without_the_engine(open_cases, links, known)
 
     contested = _undecided(open_cases, rulings)
@@ -143,7 +150,7 @@ def _filter(run: Run, context: GuardContext) -> CandidateFilter:
         corpus=run.corpus.name,
         privacy=run.corpus.privacy,
         learning=run.policy.learning,
-        now=context.now,
+        now=run.began_at,
         dismissed=context.dismissed,
         id_of=run.home.memory_id,
     )

@@ -21,7 +21,7 @@ def judge_stored(run: Run, batch_id: BatchId) -> Planned:
         batch = batches.get(tx, batch_id)
         due = batch.memory_ids
         subjects = {memory.subject for memory in memories.by_id(tx, due).values()}
-        points = vectors.load(tx, name, model, subjects)
+        points = vectors.load(tx, name, model, subjects, ended_too=False)
     rows = {memory_id: row for row, memory_id in enumerate(points.ids)}
     links = links_to_any(points, [rows[i] for i in due if i in rows], rule)
 
@@ -29,6 +29,7 @@ def judge_stored(run: Run, batch_id: BatchId) -> Planned:
     ids = list(dict.fromkeys([*due, *(link.other_id for link in links)]))
     with run.store.read() as tx:
         stored = memories.by_id(tx, ids)
+        history = memories.chained(tx, name, subjects)
         context = guard_context(run, tx)
     links = [link for link in links if link.memory_id in stored and link.other_id in stored]
     judged = [stored[memory_id] for memory_id in ids if memory_id in stored]
@@ -42,7 +43,7 @@ def judge_stored(run: Run, batch_id: BatchId) -> Planned:
             "The model gave no usable verdicts on some memories. The next pass asks again."
         )
 
-    steps, without_effect = Planner(stored, (), context).decide(verdicts.rulings)
+    steps, without_effect = Planner(history | stored, (), context).decide(verdicts.rulings)
     reviewed = [i for i in due if i not in unanswered]
     reworded = [change.memory.id for step in steps for change in step.changes]
     plan = run.plan().but(

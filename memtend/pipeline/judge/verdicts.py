@@ -32,6 +32,8 @@ def guard_context(run: Run, tx: Transaction, removed: frozenset[str] = frozenset
         now=tx.now,
         is_private=lambda text: run.redactor.text(text, removed) != text,
         is_risky=lambda text: bool(risks_of(run, [text])),
+        follows_changes=run.corpus.follows_changes(run.policy),
+        id_of=run.home.memory_id,
         dismissed=reviews.Dismissed(tx, name),
         disputed=frozenset(reviews.open_by_memory(tx, name, ReviewKind.CONFLICT)),
         nominated=reviews.open_by_memory(tx, name, ReviewKind.CORE),

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from functools import cached_property
 
 from pydantic import SecretStr
@@ -43,6 +44,8 @@ class Run:
     real_store: Store
     resources: Resources
     report: RunReport
+    # What has no date of its own counts as said then.
+    began_at: datetime = field(default_factory=lambda: datetime.now(UTC))
 
     @property
     def home(self) -> Home:

@@ -3,10 +3,11 @@
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime, time
 
 from memtend.rules import marks
 from memtend.rules.merging import joined, wording
+from memtend.schemas.base import in_utc
 from memtend.schemas.conversation import Conversation, Message, Role
 from memtend.schemas.memory import (
     MAX_MEMORY_CHARS,
@@ -14,6 +15,7 @@ from memtend.schemas.memory import (
     Citation,
     Memory,
     Priority,
+    RequestToForget,
     Scope,
 )
 from memtend.schemas.plan import StoredSighting
@@ -85,18 +87,21 @@ class CandidateFilter:
         conversation = transcript.conversation
         places = {message.id: place for place, message in enumerate(conversation.messages)}
         room = allowance(conversation, self.privacy, self.learning)
-        admitted: dict[str, tuple[int, Memory]] = {}
+        admitted: dict[str, tuple[tuple[int, int], Memory]] = {}
         refused = [_refused(refusal) for refusal in found.refusals]
         for candidate in found.candidates:
             cited = sorted({places[i] for i in candidate.message_ids if i in places})
             evidence = [conversation.messages[place] for place in cited]
             memory = self._memory(candidate, evidence, transcript)
-            if self.is_dismissed(memory):
+            if not candidate.forgets and self.is_dismissed(memory):
                 refused.append(_refused(Refusal.DISMISSED))
+            elif candidate.forgets:
+                admitted.setdefault(memory.id, ((cited[0], candidate.place), memory))
+                room += 1
             elif memory.id not in admitted and len(admitted) >= room:
                 refused.append(_refused(Refusal.OVER_CAP))
             else:
-                admitted.setdefault(memory.id, (cited[0], memory))
+                admitted.setdefault(memory.id, ((cited[0], candidate.place), memory))
         return [memory for _, memory in sorted(admitted.values(), key=lambda p: p[0])], refused
 
     def is_dismissed(self, memory: Memory) -> bool:
@@ -140,8 +145,9 @@ class CandidateFilter:
         if scope is Scope.USER and self.privacy is Privacy.SHARED:
             scope = Scope.PROJECT
         firmest = Priority.STRONG
-        citation = citation_of(transcript, (message.id for message in evidence))
-        return Memory(
+        said_at = next((m.timestamp for m in evidence if m.timestamp), self.now)
+        citation = citation_of(transcript, (m.id for m in evidence)).but(said_at=in_utc(said_at))
+        return (RequestToForget if candidate.forgets else Memory)(
             id=self.id_of(
                 f"{self.corpus} {transcript.key} {evidence[0].id} {wording(candidate.text)}"
             ),
@@ -154,7 +160,9 @@ class CandidateFilter:
             project=None if scope is Scope.USER else conversation.project,
             tech=candidate.tech,
             priority=firmest if candidate.priority.rank > firmest.rank else candidate.priority,
-            created_at=next((m.timestamp for m in evidence if m.timestamp), self.now),
+            created_at=said_at,
+            valid_from=_true_since(said_at, candidate.happened_on),
+            happened_on=candidate.happened_on,
             renewed_at=self.now,
             citations=(citation.but(passages=self._passages(candidate.text, evidence)),),
         )
@@ -164,6 +172,12 @@ class CandidateFilter:
             return ()
         said = (m.content for m in evidence if m.role in self.learning.trusted_roles)
         return tuple(self.id_of(run)[:_PASSAGE_DIGITS] for run in passages_behind(text, said))
+
+
+def _true_since(said_at: datetime, day: date | None) -> datetime:
+    """What has happened is true from its day, and a plan from when it was told."""
+    is_past = day and date(2, 1, 1) < day <= said_at.date()
+    return datetime.combine(day, time(), said_at.tzinfo) if day and is_past else said_at
 
 
 def _refused(refusal: Refusal) -> Ruling:

@@ -88,7 +88,8 @@ def _strongest(
     rule: Consolidation,
 ) -> Iterator[Link]:
     for row, scores in zip(block, similarity, strict=True):
-        near = np.flatnonzero(scores >= rule.min_similarity)
+        floor = rule.subject_min_similarity if points.subjects[row] else rule.min_similarity
+        near = np.flatnonzero(scores >= floor)
         if len(near) > rule.neighbours:
             near = near[np.argpartition(-scores[near], rule.neighbours)[: rule.neighbours]]
         for column in sorted(near, key=lambda column: (-scores[column], column)):

@@ -53,6 +53,13 @@ def keep(admin: Admin, review_id: str, choice: Annotated[str, Form()], back: Bac
     return admin.done(outcome, back, run)
 
 
+@router.post("/reviews/{review_id}/changed")
+def changed(admin: Admin, review_id: str, to: Annotated[str, Form()], back: Back) -> Response:
+    require(to in admin.review(review_id).memory_ids)
+    run = _settle(admin, review_id, lambda tx, i, session: review.changed(tx, i, session, to))
+    return admin.done("Ended the other one. It stays as history.", back, run)
+
+
 @router.post("/reviews/{review_id}/reword")
 def reword(admin: Admin, review_id: str, back: Back, text: Annotated[str, Form()] = "") -> Response:
     admin.review(review_id)

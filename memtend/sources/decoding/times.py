@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 
 from memtend.errors import InputError
-from memtend.schemas.base import in_utc
+from memtend.schemas.base import in_utc, with_zone
 
 # What exports put in a cell that has no value.
 NO_VALUE = frozenset({"", "-", "null", "none", "nan", "nat", "n/a", "#n/a", "\\n"})
@@ -56,7 +56,8 @@ class Calendar:
         """Raises ValueError for what is no time, and InputError for what could be two."""
         try:
             moment = self._read(value)
-            return in_utc(moment) if moment else None
+            # A time that UTC cannot hold fails here, and not when it is stored.
+            return with_zone(moment) if moment and in_utc(moment) else None
         except ArithmeticError:
             raise ValueError("out of range") from None
 

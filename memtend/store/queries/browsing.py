@@ -76,6 +76,12 @@ def memories(
     return _page(tx, Memory, query, number, corpus=corpus, subject=subject, **wanted)
 
 
+def ended(tx: Transaction, corpus: str, subject: str | None, number: int) -> Page[Memory]:
+    query = f"""FROM store.memories WHERE {_IN_REACH} AND valid_to IS NOT NULL
+                ORDER BY valid_to DESC, arrival DESC"""
+    return _page(tx, Memory, query, number, corpus=corpus, subject=subject)
+
+
 def use_of(tx: Transaction, memory_id: str) -> Use | None:
     return next(iter(tx.models(Use, "FROM store.uses WHERE memory_id = $id", id=memory_id)), None)
 

@@ -9,10 +9,10 @@ def of_corpora(tx: Transaction) -> list[CorpusStatus]:
     return tx.models(
         CorpusStatus,
         """SELECT name, privacy, enabled, engine,
-                  (SELECT count(*) FROM store.memories WHERE corpus = name AND status = 'active')
-                      AS memories,
+                  (SELECT count(*) FROM store.memories
+                   WHERE corpus = name AND status = 'active' AND valid_to IS NULL) AS memories,
                   (SELECT coalesce(sum(store.count_tokens(text)), 0)::BIGINT FROM store.memories
-                   WHERE corpus = name AND status = 'active') AS tokens,
+                   WHERE corpus = name AND status = 'active' AND valid_to IS NULL) AS tokens,
                   (SELECT coalesce(histogram(status), MAP {}) FROM store.conversations
                    WHERE corpus = name AND status <> 'erased') AS conversations,
                   (SELECT coalesce(histogram(kind), MAP {}) FROM store.reviews

@@ -8,6 +8,7 @@ from memtend.rules.forgetting import ForgetFacts
 from memtend.schemas.memory import Memory, Priority
 from memtend.schemas.recall import Recalled
 from memtend.store.database import Transaction
+from memtend.store.tables import profiles
 
 
 def by_id(tx: Transaction, ids: Iterable[str]) -> dict[str, Memory]:
@@ -35,6 +36,26 @@ def with_texts(tx: Transaction, corpus: str, texts: Collection[str]) -> list[Mem
     )
 
 
+def chained(tx: Transaction, corpus: str, subjects: Collection[str | None]) -> dict[str, Memory]:
+    """These subjects' ended memories, and those that ended them."""
+    found = tx.models(
+        Memory,
+        """WITH theirs AS (
+               FROM store.memories WHERE corpus = $corpus
+               AND coalesce(subject, '') IN (SELECT unnest($subjects::VARCHAR[])))
+           FROM theirs WHERE valid_to IS NOT NULL OR id IN (SELECT superseded_by FROM theirs)
+           ORDER BY arrival""",
+        corpus=corpus,
+        subjects=[subject or "" for subject in subjects],
+    )
+    return {memory.id: memory for memory in found}
+
+
+def ended_by(tx: Transaction, ids: Collection[str]) -> dict[str, Memory]:
+    query = "FROM store.memories WHERE superseded_by IN (SELECT unnest($ids::VARCHAR[]))"
+    return {memory.id: memory for memory in tx.models(Memory, query, ids=ids)} if ids else {}
+
+
 def suggested(tx: Transaction, corpus: str) -> list[Memory]:
     """Suggestions that wait for the engine's verdict: those that no person was asked about."""
     return tx.models(
@@ -48,10 +69,10 @@ def suggested(tx: Transaction, corpus: str) -> list[Memory]:
 
 
 def recallable(tx: Transaction, corpus: str) -> list[Recalled]:
-    """The active memories, in the order in which they were said."""
+    """The active memories, ended ones too, in the order in which they were said."""
     return tx.models(
         Recalled,
-        """SELECT * EXCLUDE (citations), id IN (
+        f"""SELECT * EXCLUDE (citations), id IN ({profiles.FACTS}) AS in_profile, id IN (
                SELECT unnest(memory_ids) FROM store.reviews
                WHERE kind = 'conflict' AND status = 'open') AS disputed
            FROM store.memories WHERE corpus = $corpus AND status = 'active'
@@ -63,7 +84,7 @@ def recallable(tx: Transaction, corpus: str) -> list[Recalled]:
 def tokens_by_subject(tx: Transaction, corpus: str) -> dict[str | None, int]:
     rows = tx.rows(
         """SELECT subject, sum(store.count_tokens(text))::BIGINT FROM store.memories
-           WHERE corpus = $corpus AND status = 'active' GROUP BY subject""",
+           WHERE corpus = $corpus AND status = 'active' AND valid_to IS NULL GROUP BY subject""",
         corpus=corpus,
     )
     return dict(rows)
@@ -73,7 +94,7 @@ def unjudged(tx: Transaction, corpus: str) -> list[str]:
     """Memories that are new or changed since consolidation last saw them, longest waiting first."""
     return tx.column(
         """SELECT id FROM store.memories
-           WHERE corpus = $corpus AND status = 'active'
+           WHERE corpus = $corpus AND status = 'active' AND valid_to IS NULL
              AND id NOT IN (SELECT memory_id FROM store.judged)
            ORDER BY arrival""",
         corpus=corpus,
@@ -82,14 +103,15 @@ def unjudged(tx: Transaction, corpus: str) -> list[str]:
 
 def forget_facts(tx: Transaction, corpus: str, now: datetime) -> list[ForgetFacts]:
     rows = tx.rows(
-        """SELECT id, subject, priority, store.count_tokens(text),
+        f"""SELECT id, subject, priority, store.count_tokens(text),
                   store.is_protected(pinned, source, priority) OR id IN (
                       SELECT unnest(memory_ids) FROM store.reviews
                       WHERE kind = 'conflict' AND status = 'open'),
-                  status = 'active',
+                  status = 'active' AND valid_to IS NULL,
                   epoch($now - greatest(renewed_at, last_recalled_at)) / 86400,
                   coalesce(expires_at <= $now, false),
-                  list_unique([c.conversation_key FOR c IN citations]), coalesce(recalls, 0)
+                  list_unique([c.conversation_key FOR c IN citations]), coalesce(recalls, 0),
+                  id IN ({profiles.FACTS})
            FROM store.memories m LEFT JOIN store.uses u ON u.memory_id = m.id
            WHERE m.corpus = $corpus ORDER BY arrival""",
         corpus=corpus,
@@ -114,7 +136,8 @@ def mark_judged(tx: Transaction, corpus: str, ids: Collection[str]) -> None:
     _clear(tx, "judged", ids)
     tx.execute(
         """INSERT INTO store.judged SELECT id, corpus, $now FROM store.memories
-           WHERE corpus = $corpus AND id IN (SELECT unnest($ids::VARCHAR[]))""",
+           WHERE corpus = $corpus AND valid_to IS NULL
+             AND id IN (SELECT unnest($ids::VARCHAR[]))""",
         now=tx.now,
         corpus=corpus,
         ids=list(ids),
@@ -155,14 +178,16 @@ def replace(
 
     changed = [(old, after[old.id]) for old in before.values() if old.id in after]
     _clear(tx, "uses", [old.id for old, new in changed if not new])
-    _clear(tx, "vectors", [old.id for old, new in changed if not new or new.text != old.text])
+    reworded = [old.id for old, new in changed if not new or new.text != old.text]
+    _clear(tx, "vectors", reworded)
+    _clear(tx, "profile_scores", reworded)
     _clear(
         tx,
         "judged",
         [
             old.id
             for old, new in changed
-            if not new or (new.text, new.project) != (old.text, old.project)
+            if not new or new.valid_to or (new.text, new.project) != (old.text, old.project)
         ],
     )
 

@@ -50,17 +50,24 @@ def save(tx: Transaction, corpus: str, model: str, by_text: Mapping[str, Vectors
 
 
 def load(
-    tx: Transaction, corpus: str, model: str, subjects: Collection[str | None] | None = None
+    tx: Transaction,
+    corpus: str,
+    model: str,
+    subjects: Collection[str | None] | None = None,
+    *,
+    ended_too: bool = True,
 ) -> MemoryVectors:
     """The embedded active memories, of the given subjects or of all."""
     rows = tx.rows(
         """SELECT id, subject, project, vector
            FROM store.memories m JOIN store.vectors v ON v.memory_id = m.id
            WHERE m.corpus = $corpus AND model = $model AND status = 'active'
+             AND ($ended_too OR valid_to IS NULL)
              AND ($everyone OR coalesce(subject, '') IN (SELECT unnest($subjects::VARCHAR[])))
            ORDER BY created_at, arrival""",
         corpus=corpus,
         model=model,
+        ended_too=ended_too,
         everyone=subjects is None,
         subjects=[subject or "" for subject in subjects or ()],
     )

@@ -32,6 +32,8 @@ class Point:
     context: Said | None = None
     # The reply in which a trusted role confirmed what the assistant said.
     confirmation: Message | None = None
+    # It names something that its speaker wants forgotten.
+    forgets: bool = False
 
 
 def points_in(turns: Sequence[Sequence[Said]], privacy: Privacy) -> list[Point]:
@@ -72,7 +74,7 @@ def _confirmed(answer: Sequence[Said], asked: Sequence[Said], reply: Message) ->
     chooser = _Chooser(Privacy.SHARED, is_talk=False)
     chooser.read(answer, asked[0] if asked else None)
     for point in chooser.points:
-        if point.sentences[0].scores.of(Label.LESSON, Label.RULE) >= _LIKELY:
+        if not point.forgets and point.sentences[0].scores.of(Label.LESSON, Label.RULE) >= _LIKELY:
             yield replace(point, confirmation=reply)
 
 
@@ -82,8 +84,12 @@ class _Chooser:
     def __init__(self, privacy: Privacy, is_talk: bool) -> None:
         self._privacy, self._is_talk = privacy, is_talk
         self.points: list[Point] = []
+        # The sentences of this turn and of the one that was read before it.
+        self._recent: Sequence[Said] = ()
+        self._last_turn: Sequence[Said] = ()
 
     def read(self, turn: Sequence[Said], prompt: Said | None) -> None:
+        self._recent, self._last_turn = (*self._last_turn, *turn), turn
         for before, said in zip((prompt, *turn), turn, strict=False):
             weight, marks = worth(said.scores, self._privacy), said.scores.marks
             is_tied = marks.needs_context + marks.is_reason >= _LIKELY
@@ -105,13 +111,21 @@ class _Chooser:
         return scores.of(*LASTING) >= _WORTH_KEEPING_IN_TALK and not is_unreal
 
     def _take_back(self, said: Said) -> None:
-        if self.points and self.points[-1].sentences[0].turn.speaker == said.turn.speaker:
-            self.points.pop()
+        """A bare "forget that" is for the last point. What it names is looked for by the judge."""
+        if said.scores.marks.needs_context < _LIKELY:
+            if not self._is_talk:
+                self.points.append(Point((said,), weight=1, forgets=True))
+        elif self.points and not self.points[-1].forgets:
+            last = self.points[-1].sentences[-1]
+            if last in self._recent and last.turn.speaker == said.turn.speaker:
+                self.points.pop()
 
     def _goes_on(self, before: Said | None, said: Said) -> bool:
         """Whether it belongs to the last point, which ends just before it."""
         sentences = self.points[-1].sentences if self.points else ()
-        if not sentences or sentences[-1] is not before or sentences[-1].turn is not said.turn:
+        if not sentences or self.points[-1].forgets:
+            return False
+        if sentences[-1] is not before or sentences[-1].turn is not said.turn:
             return False
         # Read as an order or a remark, a rule's exception would be lost and the rule changed.
         scores = said.scores

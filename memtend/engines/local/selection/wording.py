@@ -9,7 +9,8 @@ from memtend.schemas.conversation import PLACEHOLDER
 from memtend.schemas.memory import MAX_MEMORY_CHARS, Kind
 from memtend.schemas.policy import Privacy
 from memtend.schemas.summary import SummaryLine
-from memtend.text.dates import resolve_dates
+from memtend.text.dates import dated
+from memtend.text.days import calendar_day_in
 from memtend.text.sentences import tidy
 
 _KINDS = {
@@ -21,6 +22,7 @@ _KINDS = {
 _STANDING = (Kind.RULE, Kind.PREFERENCE)
 # Low, since a person or more evidence must still admit a firm rule to the core.
 _FIRM_FROM = 0.35
+_MAY_BE_AN_EVENT = 0.3
 _NAME = re.compile(r"\[PERSON_\d+\](?: \[PERSON_\d+\])*")
 _BRACKETED_VALUE = re.compile(rf"\s?\([^()]{{0,80}}{PLACEHOLDER.pattern}[^()]{{0,80}}\)")
 
@@ -37,8 +39,10 @@ def lines_of(point: Point, facts: Sequence[str], privacy: Privacy) -> Iterator[S
     following = [tidy(said.text) for said in rest if _impersonal(said.text)]
     for fact in (*facts[:-1], " ".join([facts[-1], *following])):
         # "Always compare with last month" does not mean the month in which it was said.
-        dated = fact if kind in _STANDING else resolve_dates(fact, message.timestamp)
-        text = _impersonal(dated) and _impersonal(_lead_in(point, privacy) + dated)
+        words, day = (fact, None) if kind in _STANDING else dated(fact, message.timestamp)
+        if not day and message.timestamp and first.scores.of(Label.EVENT) >= _MAY_BE_AN_EVENT:
+            day = calendar_day_in(fact, message.timestamp.date())
+        text = _impersonal(words) and _impersonal(_lead_in(point, privacy) + words)
         if 0 < len(text) <= MAX_MEMORY_CHARS:
             yield SummaryLine(
                 text=tidy(text),
@@ -48,6 +52,8 @@ def lines_of(point: Point, facts: Sequence[str], privacy: Privacy) -> Iterator[S
                 said_at=message.timestamp,
                 kind=kind,
                 is_firm=is_firm,
+                happened_on=day,
+                forgets=point.forgets,
             )
 
 

@@ -1,0 +1,1 @@
+"""When memories hold: which end which, and how their chains stay whole."""
