@@ -22,9 +22,11 @@ def people_in(text: str) -> list[tuple[int, int, float]]:
         # The model was taught on each word's first piece.
         found = int(shares[pieces[0]].argmax())
         if is_name := word is not None and found in (_BEGINS, _CONTINUES):
-            if found == _BEGINS or not in_a_name:
-                names.append([])
             start, end = tokens.offsets[pieces[0]][0], tokens.offsets[pieces[-1]][1]
+            # It often takes the hyphen of a double name for the name's end.
+            hyphenated = names and text[names[-1][-1][1] : start] == "-"
+            if not hyphenated and (found == _BEGINS or not in_a_name):
+                names.append([])
             names[-1].append((start, end, float(shares[pieces[0], found])))
         in_a_name = is_name
     return [(words[0][0], words[-1][1], sum(w[2] for w in words) / len(words)) for words in names]
