@@ -5,7 +5,7 @@ from bisect import bisect_right
 
 from memtend.privacy.detectors.addresses import addresses
 from memtend.privacy.detectors.answers import answers
-from memtend.privacy.detectors.credentials import credentials
+from memtend.privacy.detectors.identifiers import identifiers
 from memtend.privacy.detectors.labels import labelled
 from memtend.privacy.detectors.names import names
 from memtend.privacy.detectors.numbers import numbers
@@ -20,16 +20,27 @@ from memtend.privacy.passage import (
     hide,
     without_overlaps,
 )
+from memtend.privacy.screen import is_plain
+from memtend.privacy.secrets.detector import secrets
 from memtend.schemas.conversation import PLACEHOLDER
 from memtend.schemas.policy import Privacy, Redaction
 
-_DIGIT = re.compile(r"\d")
+# Full-width forms, and the spaces and hyphens of typesetting. One for one, so offsets hold.
+_PLAIN = {
+    **{wide: chr(wide - 0xFEE0) for wide in range(0xFF01, 0xFF5F)},
+    **dict.fromkeys(map(ord, "\u3000\xa0\u2007\u2009\u202f"), " "),
+    **dict.fromkeys(map(ord, "\u2010\u2011\u2012\u2212"), "-"),
+}
+_PLAIN_IN_A_PATTERN = {code: re.escape(plain) for code, plain in _PLAIN.items()}
+_NOT_PLAIN = re.compile(f"[{''.join(map(chr, _PLAIN))}]")
 _ESCAPED_SPACE = re.compile(r"\\(?<!\\\\)[nrt]")
 _VISIBLE = re.compile(rf"[^{HIDDEN}\s](?:[^{HIDDEN}]*[^{HIDDEN}\s])?")
 
 
 def read(text: str) -> Passage:
-    """The text as detectors see it: without its placeholders."""
+    """The text as detectors see it: in plain characters, and without its placeholders."""
+    if not text.isascii() and _NOT_PLAIN.search(text):
+        text = text.translate(_PLAIN)
     if "\\" in text and '":' in text:  # JSON that is cut short or quoted, so was not decoded
         text = _ESCAPED_SPACE.sub(" \n", text)
     return Passage(hide(PLACEHOLDER, text) if "[" in text else text)
@@ -39,9 +50,12 @@ class Detector:
     def __init__(self, privacy: Privacy, rules: Redaction, *, local_models: bool) -> None:
         self.keeps_names = privacy is Privacy.PERSONAL
         self._uses_model = local_models and not self.keeps_names
-        self._patterns = [(_kind(label), re.compile(p)) for label, p in rules.patterns.items()]
+        self._patterns = [
+            (_kind(label), re.compile(pattern.translate(_PLAIN_IN_A_PATTERN)))
+            for label, pattern in rules.patterns.items()
+        ]
         allowed = sorted(filter(str.strip, rules.allow), key=len, reverse=True)
-        either = "|".join(map(re.escape, allowed))
+        either = "|".join(re.escape(each.translate(_PLAIN)) for each in allowed)
         self._allowed = re.compile(rf"(?<!\w)(?:{either})(?!\w)", re.I) if allowed else None
 
     def find(
@@ -65,6 +79,9 @@ class Detector:
             ]
         return without_overlaps(self.not_allowed(passage, spans)) if spans else spans
 
+    def without_allowed(self, text: str) -> str:
+        return self._allowed.sub("…", text.translate(_PLAIN)) if self._allowed else text
+
     def not_allowed(self, passage: Passage, spans: list[PrivateSpan]) -> list[PrivateSpan]:
         """Allowing a word does not let through an email or an address that holds it."""
         if not (self._allowed and spans):
@@ -81,13 +98,16 @@ class Detector:
         spans: list[PrivateSpan] = []
         for kind, pattern in self._patterns:
             spans += (PrivateSpan(*m.span(), kind) for m in pattern.finditer(passage.text) if m[0])
-        spans += credentials(passage)
+        if not asked and is_plain(passage):
+            return spans
+        spans += secrets(passage)
         spans += emails(passage)
         if len(passage.lower) > 1:
             spans += labelled(passage)
-        if _DIGIT.search(passage.text):
+        if passage.numbered:
             spans += ip_addresses(passage)
             spans += numbers(passage)
+            spans += identifiers(passage)
             spans += addresses(passage)
         if asked:
             spans += answers(passage, asked)

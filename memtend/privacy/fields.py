@@ -6,15 +6,18 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 
-from memtend.privacy.detectors.labels import is_handle, is_secret, kind_of
+from memtend.privacy.detectors.labels import is_handle, kind_of
 from memtend.privacy.lexicon import cues, english, lexicon
 from memtend.privacy.passage import PrivateKind
+from memtend.privacy.secrets.looks import fits
+from memtend.privacy.secrets.mentions import named_by
 from memtend.schemas.base import storable
 
 _TOKEN = re.compile(r'("[^"\\]*+(?:\\.[^"\\]*+)*+")(\s*+:)?|(-?\d[\d.eE+-]*+)|[\[\]{}]')
 _SHORTEST_PRIVATE_NUMBER = 7
+_LONGEST_KEY = 64
 _NEED_CONTEXT = frozenset(
-    ["name", "first", "last", "given", "family", "user", "handle", "id", "line1", "line2"]
+    ["name", "first", "last", "given", "family", "user", "handle", "id", "line1", "line2", "value"]
 )
 _HOST = re.compile(r"[\w.:/-]+")
 
@@ -25,6 +28,7 @@ class _Container:
 
     under: str
     keys: set[str]
+    name: str = ""  # the value of its "name" or "key"
 
 
 @dataclass(slots=True)
@@ -87,12 +91,16 @@ def _parts(text: str) -> list[Field]:
             if colon:
                 key = value
                 records[-1].keys.add(key)
+            elif key.lower() in ("name", "key") and len(value) <= _LONGEST_KEY:
+                records[-1].name = value
             part = (parse if "[" in value or "{" in value else Field)(value, *token.span(1))
             parts.append(part)
             if not colon and _could_tell(key):
                 keyed.append((part, key, records[-1]))
+            if not colon and len(parts) > 1 and parts[-2].text.startswith("--"):
+                keyed.append((part, parts[-2].text, records[-1]))  # a command's arguments
         elif number:
-            if len(number) >= _SHORTEST_PRIVATE_NUMBER or kind_of(key):
+            if len(number) >= _SHORTEST_PRIVATE_NUMBER or kind_of(key) or named_by(key):
                 parts.append(Field(number, *token.span()))
                 keyed.append((parts[-1], key, records[-1]))
         elif token[0] in "[{":
@@ -101,16 +109,20 @@ def _parts(text: str) -> list[Field]:
             key = records.pop().under
     # Only now are all the keys of each object known.
     for part, key, record in keyed:
-        part.kind = _kind(part.text, key, record)
+        part.kind = part.kind or _kind(part.text, key, record)
     return parts
 
 
 @lru_cache(maxsize=4096)
 def _could_tell(key: str) -> bool:
-    return bool(kind_of(key)) or key.lower() in _NEED_CONTEXT
+    return bool(kind_of(key) or named_by(key)) or key.lower() in _NEED_CONTEXT
 
 
 def _kind(value: str, key: str, record: _Container) -> PrivateKind | None:
+    # {"name": "DB_PASSWORD", "value": ...} says what {"DB_PASSWORD": ...} does.
+    credential = named_by(record.name if key.lower() == "value" else key)
+    if credential and fits(credential, value):
+        return PrivateKind.SECRET
     kind, lower = kind_of(key), key.lower()
     if kind is None:
         of_person = record.under.lower() in cues("person record")
@@ -130,8 +142,6 @@ def _fits(kind: PrivateKind, key: str, value: str) -> bool:
     if value.lower() in cues("no name follows") or not any(map(str.isalnum, value)):
         return False
     match kind:
-        case PrivateKind.SECRET:
-            return is_secret(key, value, firm=True)
         case PrivateKind.USER:
             return is_handle(value, firm=True)
         case PrivateKind.PERSON:

@@ -1,6 +1,7 @@
 """What a word is, out of context: plain English, a name, a tool or place, or unknown."""
 
 import json
+import re
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cache
@@ -20,6 +21,8 @@ class Sense(Enum):
 
 
 NAMELIKE = (Sense.GIVEN, Sense.FAMILY, Sense.RARE)
+_BRITISH_OUR = re.compile(r"or(?<=[bilmnv]or)(?<=\w{5})(?=(?:s|ed|ing|ites?|able)?\b)")
+LANGUAGES = ("de", "es", "fr", "pt", "it", "nl", "pl", "tr", "ru")
 
 
 @cache
@@ -35,8 +38,15 @@ def _sections(name: str) -> dict[str, frozenset[str]]:
 
 
 @cache
-def cues(section: str) -> frozenset[str]:
-    return _sections("cues.txt")[section]
+def cues(*sections: str) -> frozenset[str]:
+    if sections == ("foreign grammar",):
+        sections = tuple(f"grammar {language}" for language in LANGUAGES)
+    return frozenset[str]().union(*(_sections("cues.txt")[section] for section in sections))
+
+
+@cache
+def credential_words(*sections: str) -> frozenset[str]:
+    return frozenset[str]().union(*(_sections("credentials.txt")[section] for section in sections))
 
 
 @dataclass(frozen=True)
@@ -51,7 +61,10 @@ class Lexicon:
     # Given names that an English writer would use, as against those that are a word elsewhere.
     familiar: frozenset[str]
     tools: frozenset[str]
+    eponyms: frozenset[str]
+    proper: frozenset[str]  # the dictionary's proper nouns
     places: frozenset[str]
+    firms: frozenset[str]  # the first two words of each, since many begin like a person's name
 
     def sense(self, word: str) -> Sense:
         return self.senses.get(word, Sense.RARE)
@@ -60,13 +73,16 @@ class Lexicon:
 @cache
 def english() -> frozenset[str]:
     """Common words, without proper nouns."""
-    return frozenset(filter(str.islower, _sections("english.txt")[""])) | cues("grammar")
+    american = " ".join(filter(str.islower, _sections("english.txt")[""]))
+    british = _BRITISH_OUR.sub("our", american).replace("iz", "is").replace("mold", "mould")
+    return cues("grammar").union(american.split(), british.split())
 
 
 @cache
 def lexicon() -> Lexicon:
     proper = {word.lower() for word in _sections("english.txt")[""] if not word.islower()}
-    namesakes = _sections("namesakes.txt")
+    namesakes = dict(_sections("namesakes.txt"))
+    founded = namesakes.pop("firms")
     written = _sections("given-names.txt")
     more = frozenset[str]().union(*written.values())
     given = _mimesis("person.json", "names") | more
@@ -93,18 +109,41 @@ def lexicon() -> Lexicon:
         given=given,
         family=family,
         familiar=familiar,
-        tools=namesakes["tools"] | namesakes["jargon"],
+        tools=namesakes["tools"] | namesakes["jargon"] | namesakes["eponyms"],
+        proper=frozenset(proper),
+        eponyms=namesakes["eponyms"],
         places=regions | namesakes["places"] | _mimesis("address.json", "city"),
+        firms=frozenset(
+            " ".join(re.findall(r"[^\W_]+", firm)[:2])
+            for firm in _mimesis("finance.json", "company", "en") | _stocks() | founded
+        ),
     )
+
+
+@cache
+def given_names(language: str) -> frozenset[str]:
+    more = _sections("given-names.txt").get(language, frozenset())
+    return _mimesis("person.json", "names", language) | more
+
+
+@cache
+def surnames(language: str) -> frozenset[str]:
+    return _mimesis("person.json", "surnames", language)
 
 
 def _mimesis(file: str, field: str, locale: str | None = None) -> frozenset[str]:
     """One of Mimesis's lists, whole: its own interface only draws random samples."""
     words: list[str] = []
     for folder in files("mimesis").joinpath("datasets").iterdir():
-        if locale in (None, folder.name) and folder.joinpath(file).is_file():
+        if locale in (None, folder.name.partition("-")[0]) and folder.joinpath(file).is_file():
             words += _leaves(json.loads(folder.joinpath(file).read_bytes()).get(field, []))
     return frozenset(map(str.lower, words))
+
+
+def _stocks() -> frozenset[str]:
+    from mimesis.datasets import STOCK_NAMES
+
+    return frozenset(map(str.lower, STOCK_NAMES))
 
 
 def _leaves(node: Any) -> list[str]:

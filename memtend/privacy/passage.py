@@ -8,9 +8,11 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Set
 from enum import StrEnum
-from itertools import accumulate, compress, count
+from functools import cache
+from itertools import accumulate, compress, count, filterfalse, pairwise
 from typing import NamedTuple
 
+from memtend.privacy.language import language_of
 from memtend.privacy.lexicon import english
 
 # Stands in for each character that no detector may read, such as those of a placeholder.
@@ -22,6 +24,7 @@ _WORD = re.compile(rf"({_LETTERS}++(?:[\u0300-\u036f\u0900-\u0963]++{_LETTERS}*+
 # Letters to lower case, and all but letters and digits to spaces.
 _FOLD = bytes(c if bytes([c]).isalnum() else 32 for c in range(256)).lower()
 _BEYOND_ASCII = re.compile("[^\0-\x7f\u2000-\u206f]")
+_UNSPACED = re.compile(f"[{UNSPACED}]")
 _ASCII_WORD = re.compile(r"([A-Za-z0-9]+)")
 
 
@@ -42,6 +45,9 @@ class PrivateKind(StrEnum):
 KEPT_IF_PERSONAL = frozenset({PrivateKind.PERSON, PrivateKind.USER, PrivateKind.BIRTH_DATE})
 
 
+Span = tuple[int, int]
+
+
 class PrivateSpan(NamedTuple):
     start: int
     end: int
@@ -56,7 +62,17 @@ class Passage:
     `find` or `index` has given out a position.
     """
 
-    __slots__ = ("_offsets", "gaps", "lower", "text", "unusual", "vocabulary", "words")
+    __slots__ = (
+        "_offsets",
+        "gaps",
+        "is_unspaced",
+        "lower",
+        "numbered",
+        "text",
+        "unusual",
+        "vocabulary",
+        "words",
+    )
 
     def __init__(self, text: str) -> None:
         self.text = text
@@ -65,12 +81,19 @@ class Passage:
         self._offsets: list[int] = []
         if text.isascii() or not _BEYOND_ASCII.search(text):
             self.lower = text.encode("ascii", "replace").translate(_FOLD).decode().split()
+            self.is_unspaced = False
         else:
             self._cut(_WORD)
             self.lower = list(map(str.lower, self.words))
+            self.is_unspaced = bool(_UNSPACED.search(text))
         self.vocabulary = set(self.lower)
         # Most words are plain English, and most detectors need not look at those one by one.
         self.unusual = self.vocabulary - english()
+        self.numbered = list(filterfalse(str.isalpha, self.unusual))
+
+    @property
+    def language(self) -> str | None:
+        return language_of(self.text, self.vocabulary, self.unusual)
 
     def _cut(self, word: re.Pattern[str]) -> None:
         if not self._offsets:
@@ -99,11 +122,40 @@ class Passage:
         self._cut(_ASCII_WORD)
         return list(compress(count(), map(words.__contains__, self.lower)))
 
-    def near(self, start: int, end: int, words: Set[str]) -> bool:
-        """Whether one of `words` is among the six before these characters or the one after."""
-        first, after = self.index(start), self.index(end)
-        around = self.lower[max(first - 6, 0) : first] + self.lower[after : after + 1]
-        return not words.isdisjoint(around)
+    def has(self, cues: frozenset[str]) -> bool:
+        """Whether the text could hold one of these cues: a test that spares most texts `near`."""
+        openers, _, unspaced = _parts(cues)
+        if not self.vocabulary.isdisjoint(openers):
+            return True
+        return self.is_unspaced and bool(unspaced and unspaced.search(self.text))
+
+    def near(
+        self, start: int, end: int, cues: frozenset[str], before: int = 6, after: int = 1
+    ) -> bool:
+        """Whether one of the cues is within so many words of these characters."""
+        _, has_pairs, unspaced = _parts(cues)
+        first, following = self.index(start), self.index(end)
+        for words in (
+            self.lower[max(first - before, 0) : first],
+            self.lower[following : following + after],
+        ):
+            if not cues.isdisjoint(words):
+                return True
+            if has_pairs and not cues.isdisjoint(map("_".join, pairwise(words))):
+                return True
+        if not (self.is_unspaced and unspaced):
+            return False
+        # A word of these scripts has about two characters.
+        return bool(unspaced.search(self.text, max(start - 2 * before, 0), end + 2 * after))
+
+
+@cache
+def _parts(cues: frozenset[str]) -> tuple[frozenset[str], bool, re.Pattern[str] | None]:
+    """A cue is a word, two words joined by an underscore, or characters of an unspaced script."""
+    unspaced = sorted(filter(_UNSPACED.match, cues))
+    telling = (max(cue.split("_"), key=len) for cue in cues.difference(unspaced))
+    pattern = re.compile("|".join(unspaced)) if unspaced else None
+    return frozenset(telling), any("_" in cue for cue in cues), pattern
 
 
 def without_overlaps(spans: Iterable[PrivateSpan]) -> list[PrivateSpan]:

@@ -54,8 +54,10 @@ class Rewriter:
             learnt = len(self._placeholders.known)
             for item in unread:
                 self._placeholders.reserve(texts[item])
-                passages[item] = read(texts[item])
-                found[item] = self._learn(passages[item], item)
+                passage = passages[item] = read(texts[item])
+                _, kind, asked = item
+                if spans := self._detector.find(passage, asked, kind):
+                    found[item] = [self._named(passage, span) for span in spans]
             due = texts if len(self._placeholders.known) > learnt else unread
             unread = []
             for item in due:
@@ -81,10 +83,6 @@ class Rewriter:
         )
         excerpts = [_whole_words(text, span) for span in around]
         return not self._detector.find(read("\n".join(excerpts)), asked, kind)
-
-    def _learn(self, passage: Passage, item: _Item) -> list[PrivateSpan]:
-        _, kind, asked = item
-        return [self._named(passage, span) for span in self._detector.find(passage, asked, kind)]
 
     def _named(self, passage: Passage, span: PrivateSpan) -> PrivateSpan:
         """The span with its placeholder in place of its kind."""

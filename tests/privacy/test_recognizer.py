@@ -35,8 +35,17 @@ def test_a_name_is_found_beyond_what_the_model_reads_at_once():
     assert redacted == f"{filler}Last night [PERSON_1] scored twice."
 
 
-def test_the_model_cannot_take_tools_for_people():
-    text = "Jenkins told Celery to flush Redis."
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Jenkins told Celery to flush Redis.",
+        "Moshi parses the payload.",
+        "Checkov scans every module.",
+        "Drop Moment and use Luxon.",
+        "Dienstreisen genehmigt die Abteilung.",
+    ],
+)
+def test_the_model_cannot_take_tools_or_foreign_words_for_people(text):
     assert with_model.text(text) == text
 
 

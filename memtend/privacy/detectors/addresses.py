@@ -47,7 +47,17 @@ _BY_FORM = [
             r"(?i)\b(?:(?:psc|unit) \d{1,5},? box \d{1,5}|us(?:s|ns|nv|cgc) \w{1,30})"
             r"[,\s]{1,4}[afd]po a[aep] \d{5}",
         ),
-        ("号 號", r"[\u4e00-\u9fff]{2,16}[路街道巷弄] ?\d{1,5} ?[号號](?:\d{1,5}[室楼层栋]){0,3}"),
+        (
+            "号 號",
+            r"[\u4e00-\u9fff]{2,16}[路街道巷弄] ?\d{1,5} ?[号號]"
+            r"(?:\d{1,5}(?:[室楼层栋幢]|单元|号楼)){0,4}",
+        ),
+        (
+            "ул улица улице проспект пр пер переулок",
+            r"\b(?:ул|улиц[аеу]|пр|проспект|пер|переулок)\.? ?[А-ЯЁ][\w -]{2,30}?,? "
+            r"(?:д\.? ?|дом )?\d{1,4}\w?"
+            r"(?:,? (?:кв|квартира|корп|к|стр)\.? ?\d{1,4}){0,2}",
+        ),
         (
             "区 市 町",
             r"[\u4e00-\u9fff]{1,12}[区市町][\u4e00-\u9fff]{0,6}\d{1,3}(?:丁目|-)\d[\d番号-]{0,8}",
@@ -55,6 +65,7 @@ _BY_FORM = [
     )
 ]
 _STREET_LINE = re.compile(r"\n[^\w\n]{0,5}+(\w[^\n\0:=]{4,50}\d)\.?\r?(?=\n)")
+_WITH_A_TOWN = re.compile(r"[A-ZÄÖÜ][a-zß-ÿ]{3,30}+ \d{1,3}[a-z]?, \d{5} [A-ZÄÖÜ][a-zß-ÿ]{2,30}+")
 _UK_POSTCODE = re.compile(r"[A-Z](?<!\w.)[A-Z]?\d[A-Z\d]? \d[ABD-HJLNP-UW-Z]{2}\b(?<![GT]B)")
 
 Words = tuple[int, int]  # the first and the last
@@ -78,6 +89,9 @@ def addresses(passage: Passage) -> Iterator[PrivateSpan]:
             yield from (
                 PrivateSpan(*m.span(), PrivateKind.ADDRESS) for m in pattern.finditer(passage.text)
             )
+    if any(len(word) == 5 for word in passage.numbered):
+        for address in _WITH_A_TOWN.finditer(passage.text):
+            yield PrivateSpan(*address.span(), PrivateKind.ADDRESS)
     for postcode in _UK_POSTCODE.finditer(passage.text):
         yield PrivateSpan(*postcode.span(), PrivateKind.ADDRESS)
 
@@ -108,10 +122,15 @@ def _street(passage: Passage, index: int, compounds: set[str]) -> Words | None:
     if left == index and abroad and word not in english() and _is_number(passage, index + 1):
         # Many languages write the middle words of a street's name in lower case.
         before = passage.word(index - 1)
+        if before in cues("foreign grammar"):  # "au quai 5" is a place in a warehouse
+            is_named = word in compounds and word not in cues("street abroad", "street ending")
+            return (index, index + 1) if is_named and capital and len(word) > 7 else None
         if before.isalpha() and before not in english() and len(word) > 1:
             left = _name_ends(passage, index - 1, -1, any_case=False)
     if not (plain or capital or (abroad and (word not in english() or left < index))):
         return _abroad_in_lower_case(passage, index) if abroad else None
+    if passage.word(left) in cues("not a street") and not passage.gaps[index + 1].startswith(","):
+        return None
     if left < index and _is_number(passage, left - 1) and passage.gaps[left] in _BEFORE_NUMBER:
         return left - 1, index
     if plain and _is_number(passage, index - 1) and index > 1:  # 12 Mlýnská 4 St.

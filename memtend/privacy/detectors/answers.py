@@ -3,20 +3,21 @@
 import re
 from collections.abc import Iterator
 
+from memtend.privacy.detectors.identifiers import DATE
 from memtend.privacy.detectors.labels import (
     CODE,
-    DATE,
     HANDLE,
     PHONE,
     POSTCODE,
     is_handle,
-    is_secret,
     kind_of,
-    last_words,
+    label_ends,
 )
 from memtend.privacy.detectors.stated_names import stated_name
 from memtend.privacy.lexicon import english, lexicon
 from memtend.privacy.passage import Passage, PrivateKind, PrivateSpan
+from memtend.privacy.secrets.looks import Look, look_of
+from memtend.privacy.secrets.mentions import Credential, mentions
 
 _ASKS = re.compile("please|provide|need|give|enter|confirm|share|tell")
 _ASKS_WHO = re.compile(
@@ -51,14 +52,15 @@ def asked_for(question: str) -> frozenset[PrivateKind]:
     question = question[-400:]
     if not ("?" in question or _ASKS.search(question.lower())):
         return frozenset()
-    passage, labels = Passage(question), last_words()[0]
-    if passage.vocabulary.isdisjoint(labels) and "who" not in question.lower():
-        return frozenset()
+    passage = Passage(question)
+    labels = label_ends(passage)
     kinds = {
         kind_of(" ".join(passage.lower[max(index - 3, 0) : index + 1]))
-        for index, word in enumerate(passage.lower)
+        for index, word in enumerate(passage.lower if labels else ())
         if word in labels
     }
+    if any(each.credential is not Credential.ACCESS for each in mentions(passage)):
+        kinds.add(PrivateKind.SECRET)
     if not passage.vocabulary.isdisjoint(("who", "whom", "name")) and _ASKS_WHO.search(question):
         kinds.add(PrivateKind.PERSON)
     return frozenset(kind for kind in kinds if kind)
@@ -92,7 +94,7 @@ def answers(passage: Passage, asked: frozenset[PrivateKind]) -> Iterator[Private
         and is_handle(rest, firm=True)
     ):
         yield PrivateSpan(start, start + len(rest), PrivateKind.USER)
-    if PrivateKind.SECRET in asked and " " not in rest and is_secret("password", rest, firm=False):
+    if PrivateKind.SECRET in asked and " " not in rest and _could_be_secret(rest):
         yield PrivateSpan(start, start + len(rest), PrivateKind.SECRET)
     for kind, form in (
         (PrivateKind.PHONE, PHONE),
@@ -101,3 +103,8 @@ def answers(passage: Passage, asked: frozenset[PrivateKind]) -> Iterator[Private
     ):
         if kind in asked and len(rest) > 3 and form.fullmatch(rest):
             yield PrivateSpan(start, start + len(rest), kind)
+
+
+def _could_be_secret(answer: str) -> bool:
+    has_digits = any(map(str.isdigit, answer))
+    return len(answer) > 3 and look_of(answer) >= (Look.NUMBER if has_digits else Look.CHOSEN)

@@ -72,11 +72,27 @@ def speaks(passage: Passage, first: int, last: int) -> bool:
 def could_act(passage: Passage, index: int) -> bool:
     """Whether it stands alone as a subject, an owner or an object, and does not describe a noun."""
     after = word_after(passage, index)
-    if owns(passage, index) or after in cues("auxiliary"):
+    if owns(passage, index) or after in cues("auxiliary") or after in ("already", "just"):
         return True
     led = word_before(passage, index) in cues("before a person or a tool")
     led = led and passage.word(index - 2) not in cues("done with a tool")
     return led and (not after or after in cues("grammar") or after in cues("time"))
+
+
+def describes(passage: Passage, index: int) -> bool:
+    """Whether it stands before a noun and after no cue, as in "slow geo lookups"."""
+    after, before = word_after(passage, index), word_before(passage, index)
+    if not after or after in cues("grammar", "time", "after a person", "after a person or a tool"):
+        return False
+    if after.endswith(("ed", "ly")) or not passage.words[index + 1].islower():
+        return False
+    # At the head of a clause, the next word is as likely its verb.
+    return bool(before) and before not in cues("opens a clause")
+
+
+def names_a_thing(passage: Passage, last: int) -> bool:
+    """The Okafor bridge, Vantry cluster."""
+    return word_after(passage, last) in cues("after a thing")
 
 
 def owns(passage: Passage, last: int) -> bool:

@@ -9,8 +9,9 @@ from stdnum import iban, luhn
 from memtend.privacy.lexicon import cues
 from memtend.privacy.passage import Passage, PrivateKind, PrivateSpan
 
+_AFTER_AN_AREA_CODE = r"(?:(?<=\b0\d\d)|(?<=\b0\d{3})|(?<=\b0\d{4}))/(?=\d{5})"
 _DIGITS = re.compile(
-    r"[+(\d](?<![A-Za-z0-9].)\+?\d*+(?:(?:[ .\xa0-]|\) ?|\)-| ?\()\d++)*+"
+    rf"[+(\d](?<![A-Za-z0-9].)\+?\d*+(?:(?:[ .-]|{_AFTER_AN_AREA_CODE}|\) ?|\)-| ?\()\d++)*+"
     r"(?: ?(?:x|ext\.? ?)\d{1,5})?"
 )
 _GROUP = re.compile(r"\d+")
@@ -19,7 +20,11 @@ _ISSUED = re.compile(
     r"|(?:2131|1800)\d{11}"
 )
 _CARD_GROUPS = frozenset({(4, 4, 4, 4), (4, 4, 4, 4, 3), (4, 6, 5), (4, 6, 4), (4, 4, 4, 3)})
+_EXPIRY = re.compile(r"[^\d\n\0]{1,24}+((?:0[1-9]|1[0-2]) ?/ ?(?:20)?[2-4]\d)(?![\d/])")
+_SECURITY_CODE = re.compile(r"[^\d\n\0$€£.]{1,32}+(\d{3,4})(?![\d/]|[.,]\d)")
+_ON_THE_CARD = re.compile(r"(?i)c[vs][vc]|cid|c[oó]d|back|digits|сзади|背面|コード")
 _IBAN = re.compile(r"[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){2,7}(?: ?[A-Z\d]{1,3})?", re.I | re.ASCII)
+_MISTYPED = re.compile(r"[A-Z]{2}\d\d [A-Z\d]{4}(?: \d{4}){2,6}(?: \d{1,3})?")
 _IBAN_START = re.compile(r"[a-z]{2}\d\d")
 
 # Forms that are distinctive enough to need no label, and the python-stdnum module that checks each.
@@ -48,14 +53,18 @@ _INSURANCE = re.compile(r"[A-Z](?<!\w.)[A-Z] ?\d\d ?\d\d ?\d\d ?[A-D]\b", re.ASC
 _PHONE_FORM = re.compile(
     r"""(?:(?:00)?1[ .-])?(?:\(\d{3}\)[ -]?\d{3}[ .-]?|\d{3}[.-]\d{3}[.-]|[2-9]\d\d\ \d{3}[ -])\d{4}
       | \(\d{2,5}\)[ -]?\d{3,5}[ -]?\d{3,4}
-      | (?=(?:\D?\d){9,14}$)0\d{1,4}(?:[ .-]\d{2,8}){1,5}
-      | [2-9]\d\d-0\d{3} | 07\d{9} | 1[3-9]\d[ -]\d{4}[ -]\d{4}""",
+      | (?=(?:\D?\d){9,14}$)0\d{1,4}(?:[ ./-]\d{2,8}){1,5}
+      | 8[ -]\(?[3489]\d\d\)?[ -]\d{3}[ -]\d\d[ -]\d\d
+      | [2-9]\d\d-0\d{3} | [1-9]\d\ 9\d{4}-\d{4} | 07\d{9} | 1[3-9]\d[ -]\d{4}[ -]\d{4}""",
     re.VERBOSE,
 )
 _NOT_A_PHONE = re.compile(
     r"(?:19|20)\d\d[.-]\d\d?[.-]\d\d?(?!\d)|\d\d?[.-]\d\d?[.-](?:19|20)\d\d(?!\d)"
     r"|\d+\.\d+$|\d{1,3}(?:\.\d{1,3}){3}$|1[5-9]\d{8}(?:\d{3})?$|(?:19|20)\d\d-(?:19|20)\d\d$"
+    r"|(?:[2-5]0\d|4[12]\d)(?: (?:[2-5]0\d|4[12]\d))+$"  # HTTP status codes
 )
+_QUANTITY = re.compile(r"\+?[1-9]\d{0,2}(?:[ .]\d{3})+|[1-9]\d*")
+_ROUND = re.compile(r"\+?[1-9]\d{0,2}(?:[ .]\d{3})*[ .]000|[1-9]\d{0,4}0{4,}")
 _EXTENSION = re.compile(r" ?[ex].*")
 _CHINESE_MOBILE = re.compile(r"1[3-9]\d{9}")
 
@@ -70,6 +79,7 @@ def numbers(passage: Passage) -> Iterator[PrivateSpan]:
             continue
         if cards := list(_cards(passage, start, end)):
             yield from cards
+            yield from _card_details(text, cards[-1].end)
         elif _is_national(run[0]):
             yield PrivateSpan(start, end, PrivateKind.GOV_ID)
         elif end - start < 32 and _is_phone(passage, start, end):
@@ -108,19 +118,37 @@ def _cards(passage: Passage, start: int, end: int) -> Iterator[PrivateSpan]:
             window = groups[first : first + count]
             digits, closes = "".join(group[0] for group in window), window[-1].end()
             timestamp = size == 13 and digits[0] == "1"
-            likely = _ISSUED.fullmatch(digits) or (
-                not timestamp and passage.near(opens, closes, cues("card"))
-            )
-            if likely and luhn.is_valid("".join(str(int(digit)) for digit in digits)):
+            called = _is_called_a_card(passage, opens, closes)
+            if (called and not timestamp and len(digits) > 12 and digits[-4:] != "0000") or (
+                (called or _ISSUED.fullmatch(digits))
+                and not timestamp
+                and luhn.is_valid("".join(str(int(digit)) for digit in digits))
+            ):
                 yield PrivateSpan(opens, closes, PrivateKind.CARD)
                 break
+
+
+def _is_called_a_card(passage: Passage, start: int, end: int) -> bool:
+    if passage.near(start, end, cues("public number"), 1, 0):
+        return False
+    return passage.near(start, end, cues("card"), 6, 3) or bool(_EXPIRY.match(passage.text, end))
+
+
+def _card_details(text: str, end: int) -> Iterator[PrivateSpan]:
+    """The expiry date and the security code that follow a card's number."""
+    if expiry := _EXPIRY.match(text, end):
+        yield PrivateSpan(*expiry.span(1), PrivateKind.CARD)
+        end = expiry.end()
+    code = _SECURITY_CODE.match(text, end)
+    if code and (expiry or _ON_THE_CARD.search(code[0])):
+        yield PrivateSpan(*code.span(1), PrivateKind.SECRET)
 
 
 def _iban(text: str, start: int) -> Iterator[PrivateSpan]:
     if match := _IBAN.match(text, start):
         candidate = match[0]
         while len(candidate) >= 15:  # The words after it may have been read as groups.
-            if iban.is_valid(candidate, check_country=False):
+            if iban.is_valid(candidate, check_country=False) or _MISTYPED.fullmatch(candidate):
                 yield PrivateSpan(start, start + len(candidate), PrivateKind.ACCOUNT)
                 return
             candidate = candidate.rpartition(" ")[0]
@@ -138,6 +166,8 @@ def _is_phone(passage: Passage, start: int, end: int) -> bool:
     value = _EXTENSION.sub("", passage.text[start:end])
     if not 7 <= sum(map(str.isdigit, value)) <= 15 or _NOT_A_PHONE.match(value):
         return False
+    if _is_a_count(passage, value, end):
+        return False
     if "+" in value[:2] and _is_dialable(value):
         return True
     before = passage.text[max(start - 2, 0) : start]
@@ -147,7 +177,17 @@ def _is_phone(passage: Passage, start: int, end: int) -> bool:
         return False
     if _PHONE_FORM.fullmatch(value) or (_CHINESE_MOBILE.fullmatch(value) and not before.isascii()):
         return True
-    return passage.near(start, end, cues("phone")) and passage.text[start - 1 : start] != "#"
+    return passage.near(start, end, cues("phone")) and before[-1:] not in ("#", "=")
+
+
+def _is_a_count(passage: Passage, value: str, end: int) -> bool:
+    """5000000 calls, +200 000 000."""
+    if _ROUND.fullmatch(value) or passage.near(end - len(value), end, cues("quantity"), 2, 0):
+        return True
+    following = passage.index(end)
+    counted = passage.word(following) if passage.gaps[following] in ("", " ") else ""
+    plural = len(counted) > 3 and counted.endswith("s") and counted not in cues("grammar")
+    return bool(_QUANTITY.fullmatch(value)) and (plural or counted in cues("measure"))
 
 
 def _is_dialable(international: str) -> bool:

@@ -31,6 +31,8 @@ def stated_name(passage: Passage, first: int, *, any_word: bool = True) -> Priva
             break
         if passage.words[at].islower() and (word in cues("particle") or len(word) == 1):
             continue
+        if passage.words[at] in cues("foreign grammar"):
+            break
         sense = words.sense(word)
         if passage.words[at][0].isupper():
             fits = sense is not Sense.GRAMMAR or is_initial(passage, at) or word in words.family
@@ -53,6 +55,8 @@ def after_title(passage: Passage, title: int) -> PrivateSpan | None:
     measure = passage.word(title - 1)[-1:].isdigit()  # 200 ms
     word = passage.lower[title]
     if passage.words[title].isupper() or (word == "ms" and measure):
+        return None
+    if word in ("miss", "rev", "dame", "sir") and not passage.words[name].istitle():
         return None
     if passage.words[title].islower() and word in ("miss", "rev", "dame", "sir"):
         return None

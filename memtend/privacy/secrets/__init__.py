@@ -1,0 +1,1 @@
+"""Passwords, keys and codes: by their form, by the structure that holds them, and in prose."""
