@@ -5,6 +5,7 @@ from datetime import datetime
 from enum import StrEnum
 
 from memtend.home import Home
+from memtend.privacy.metadata import without_private_values
 from memtend.privacy.redactor import Redactor
 from memtend.schemas.corpus import Corpus
 from memtend.schemas.memory import Memory
@@ -52,6 +53,7 @@ def of_plan(plan: Plan, corpus: Corpus, home: Home, redactor: Redactor) -> Itera
             "operation": change.operation.value,
             "new_text": new_text,
             "new_text_redacted": new_text and redactor.text(new_text),
+            "seems_a_credential": redactor.suspects(new_text),
         }
 
 
@@ -75,6 +77,11 @@ def of_memories(
             **_of_memory(memory, corpus, home),
             "text": memory.text,
             "text_redacted": redactor.text(memory.text),
+            "seems_a_credential": redactor.suspects(memory.text),
+            "has_a_private_label": any(
+                without_private_values(label, redactor) != label
+                for label in (memory.project or "", *memory.tech)
+            ),
             "digest": digest(memory),
             "audited_digest": None if has_no_images else digest(entry.after if entry else None),
         }

@@ -76,6 +76,11 @@ def stored_memories() -> list[Expectation]:
             column_A="text",
             column_B="text_redacted",
         ),
+        gxe.ExpectColumnValuesToBeInSet(
+            description="no project or tag holds a private string",
+            column="has_a_private_label",
+            value_set=[False],
+        ),
         gxe.ExpectColumnPairValuesToBeEqual(
             description="the audit log replays to each memory",
             column_A="digest",
@@ -99,6 +104,11 @@ def audit_history() -> list[Expectation]:
 def _every_memory() -> list[Expectation]:
     return [
         gxe.ExpectColumnValuesToBeUnique(description="memory ids are unique", column="id"),
+        gxe.ExpectColumnValuesToBeInSet(
+            description="no memory seems to hold a credential",
+            column="seems_a_credential",
+            value_set=[False],
+        ),
         gxe.ExpectColumnValuesToBeBetween(
             description="learnt memories have sources",
             column="sources",

@@ -9,6 +9,8 @@ from pydantic import Field
 from memtend.schemas.base import Frozen, UtcTime, count_tokens
 
 MAX_MEMORY_CHARS = 500
+MAX_LABEL_CHARS = 100  # of a project or a tag
+MAX_TAGS = 8
 
 
 class Kind(StrEnum):

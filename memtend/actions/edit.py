@@ -4,6 +4,7 @@ from memtend.actions.manual_run import ManualRun
 from memtend.actions.record_intake import record_intake, steps_to_add
 from memtend.errors import InputError, NotFoundError
 from memtend.home import Home
+from memtend.privacy.metadata import redacted_tags
 from memtend.rules import marks
 from memtend.rules.time.endings import reopened
 from memtend.rules.undo import restored
@@ -77,10 +78,13 @@ def edit(home: Home, memory_id: str, changes: Edit, actor: str) -> Memory:
     given = {name: value for name, value in changes if value is not None}
     if not given:
         raise InputError("Nothing to change. Give a new text or another field.")
+    intake = record_intake(home, corpus)
     if changes.text is not None:
-        given["text"] = record_intake(home, corpus).redactor.text(checked_text(changes.text))
+        given["text"] = intake.text(checked_text(changes.text))
     if changes.project is not None:
-        given["project"] = home.policy(corpus).learning.project_named(changes.project)
+        given["project"] = intake.project(changes.project)
+    if changes.tech is not None:
+        given["tech"] = redacted_tags(changes.tech, intake.redactor)
     with store.write() as tx:
         before = memories.get(tx, memory_id)
         after = before.but(**given, renewed_at=tx.now)

@@ -1,21 +1,25 @@
 """Import: loading an existing memory store."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from memtend.actions.manual_run import ManualRun
-from memtend.actions.record_intake import record_intake, steps_to_add
+from memtend.actions.record_intake import CredentialError, RecordIntake, record_intake, steps_to_add
 from memtend.home import Home
 from memtend.rules import marks
 from memtend.rules.corpus_gates import require_enabled
 from memtend.schemas.memory import Memory, MemoryRecord
 from memtend.schemas.run import Reading, RunSummary
+from memtend.schemas.verdict import Refusal
 from memtend.store.database import Store, Transaction
 from memtend.store.tables import corpora
 from memtend.store.tables.reviews import Dismissed
 from memtend.store.tables.tombstones import Tombstones
 
 _RECORDS_A_PLAN = 10_000
+# Other stores keep whole notes, so an imported memory may be longer than one statement.
+_MAX_CHARS = 20_000
 
 
 def import_records(
@@ -24,19 +28,36 @@ def import_records(
     store, run = Store(home), ManualRun(name, "import", actor)
     intake = record_intake(home, name)
     taken = kept_out = 0
+    refused = Counter[str]()
     for start in range(0, max(1, len(records)), _RECORDS_A_PLAN):
         batch = records[start : start + _RECORDS_A_PLAN]
-        dated = [(intake.memory(record), record.created_at) for record in batch]
+        dated = list(_admitted(intake, batch, refused))
         with store.write() as tx:
             require_enabled(corpora.get(tx, name))
             allowed = list(_not_erased_or_deleted(tx, name, dated))
             taken += len(run.apply(tx, steps_to_add(tx, name, allowed, "Imported.")).plan.changes)
-        kept_out += len(batch) - len(allowed)
+        kept_out += len(dated) - len(allowed)
     reading = Reading(
-        read=len(records), unchanged=len(records) - taken - kept_out, kept_out=kept_out
+        read=len(records),
+        unchanged=len(records) - taken - kept_out - refused.total(),
+        kept_out=kept_out,
     )
     with store.read() as tx:
-        return run.summary(tx).but(reading=reading)
+        summary = run.summary(tx)
+    return summary.but(reading=reading, refusals=dict(Counter(summary.refusals) + refused))
+
+
+def _admitted(
+    intake: RecordIntake, records: Sequence[MemoryRecord], refused: Counter[str]
+) -> Iterator[tuple[Memory, datetime | None]]:
+    for record in records:
+        if len(record.text) > _MAX_CHARS:
+            refused[Refusal.BAD_LENGTH] += 1
+            continue
+        try:
+            yield intake.memory(record), record.created_at
+        except CredentialError:
+            refused[Refusal.PRIVATE_TEXT] += 1
 
 
 def _not_erased_or_deleted(

@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 
+from memtend.errors import InputError
 from memtend.home import Home
-from memtend.pipeline.extract.intake import redacted_label
+from memtend.privacy.metadata import redacted_citation, redacted_label, redacted_tags
 from memtend.privacy.redactor import Redactor, redactor_for
 from memtend.rules.merging import absorb
 from memtend.schemas.corpus import Corpus
@@ -14,6 +15,14 @@ from memtend.schemas.policy import Policy, Privacy
 from memtend.schemas.review import ReviewKind, ReviewQuestion
 from memtend.store.database import Store, Transaction
 from memtend.store.tables import corpora, memories
+
+
+class CredentialError(InputError):
+    def __init__(self) -> None:
+        super().__init__(
+            "This seems to hold a password or a key, so it is not stored. Say where the credential "
+            "is kept instead. If the value is no secret, add it to `allow` under [redaction]."
+        )
 
 
 class RecordIntake:
@@ -30,22 +39,23 @@ class RecordIntake:
         now, subject_hash = self._now, self._home.subject_hash(record.subject)
         # Erasure goes by citations, so whatever has a subject cites it.
         citations = tuple(
-            citation.but(subject_hash=subject_hash or citation.subject_hash)
+            redacted_citation(
+                citation.but(subject_hash=subject_hash or citation.subject_hash), self.redactor
+            )
             for citation in record.citations
         )
         needs_origin = subject_hash or record.source is Source.PIPELINE
         if needs_origin and not any(citation.worded for citation in citations):
             citations += (Citation(subject_hash=subject_hash, said_at=record.created_at),)
-        project = self._policy.learning.project_named(record.project)
         shared = self._corpus.privacy is Privacy.SHARED
         return Memory(
             **dict(record)
             | {
                 "corpus": self._corpus.name,
                 "text": self._redacted_text(record),
-                "tech": tuple(redacted_label(tag, self.redactor) for tag in record.tech),
+                "tech": redacted_tags(record.tech, self.redactor),
                 "subject": None if shared else record.subject or None,
-                "project": project and redacted_label(project, self.redactor),
+                "project": self.project(record.project),
                 "created_at": record.created_at or now,
                 "valid_from": record.valid_from or record.created_at or now,
                 "renewed_at": now,
@@ -53,11 +63,21 @@ class RecordIntake:
             }
         )
 
+    def text(self, text: str) -> str:
+        redacted = self.redactor.text(text)
+        if self.redactor.suspects(redacted):
+            raise CredentialError
+        return redacted
+
+    def project(self, name: str | None) -> str | None:
+        project = self._policy.learning.project_named(name)
+        return (project and redacted_label(project, self.redactor)) or None
+
     def _redacted_text(self, record: MemoryRecord) -> str:
         text = record.text.strip()
         if record.subject and record.subject.casefold() in text.casefold():
             [text] = self.redactor.said_by(record.subject, text)
-        return self.redactor.text(text)
+        return self.text(text)
 
 
 def record_intake(home: Home, corpus: str) -> RecordIntake:

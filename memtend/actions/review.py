@@ -190,7 +190,7 @@ def reword(home: Home, review_id: str, text: str, actor: str) -> RunSummary:
     store = Store(home)
     with store.read() as tx:
         corpus = reviews.get(tx, review_id).corpus
-    text = record_intake(home, corpus).redactor.text(edit.checked_text(text))
+    text = record_intake(home, corpus).text(edit.checked_text(text))
     with store.write() as tx:
         review, (newer, older) = _open_conflict(tx, review_id)
         after = absorb(newer, [older], reworded=True).but(

@@ -13,15 +13,21 @@ from memtend.rules import marks
 from memtend.rules.corpus_gates import require_enabled
 from memtend.rules.merging import joined
 from memtend.schemas.base import Frozen, storable
-from memtend.schemas.memory import Memory, MemoryRecord, Scope, Source, Statement, Status
+from memtend.schemas.memory import (
+    MAX_LABEL_CHARS,
+    MAX_TAGS,
+    Memory,
+    MemoryRecord,
+    Scope,
+    Source,
+    Statement,
+    Status,
+)
 from memtend.schemas.plan import Change, Operation
 from memtend.store.database import Store, Transaction
 from memtend.store.tables import corpora, memories, suggestions
 from memtend.store.tables.reviews import Dismissed
 from memtend.store.tables.tombstones import Tombstones
-
-_MAX_TAGS = 8
-_MAX_LABEL_CHARS = 100
 
 
 class TooManySuggestionsError(TransientError):
@@ -92,10 +98,10 @@ def replacement(tx: Transaction, suggested: Memory, reason: str) -> tuple[Change
 
 def _proposed(home: Home, corpus: str, said: Statement, subject: str | None) -> Memory:
     labels = (said.project or "", *said.tech)
-    if len(said.tech) > _MAX_TAGS or max(map(len, labels)) > _MAX_LABEL_CHARS:
+    if len(said.tech) > MAX_TAGS or max(map(len, labels)) > MAX_LABEL_CHARS:
         raise InputError(
-            f"A suggestion has at most {_MAX_TAGS} tech tags, and a tag or a project at most "
-            f"{_MAX_LABEL_CHARS} characters."
+            f"A suggestion has at most {MAX_TAGS} tech tags, and a tag or a project at most "
+            f"{MAX_LABEL_CHARS} characters."
         )
     said_at, intake = datetime.now(UTC), record_intake(home, corpus)
     # Memory that an agent quotes back is no news.
@@ -121,7 +127,7 @@ def _replaceable(tx: Transaction, memory_id: str, new: Memory) -> Memory:
     # Another subject's memory is answered like one that does not exist.
     if not old or (old.corpus, old.subject, old.status) != (new.corpus, new.subject, Status.ACTIVE):
         raise NotFoundError(
-            f"There is no memory {memory_id[:_MAX_LABEL_CHARS]!r} that this caller may update. "
+            f"There is no memory {memory_id[:MAX_LABEL_CHARS]!r} that this caller may update. "
             "Leave out `replaces` to suggest a new one."
         )
     return old

@@ -11,7 +11,7 @@ from memtend.actions.document import DocumentEntry, DocumentError, MemoryDocumen
 from memtend.actions.edit import deletion
 from memtend.actions.export import exported_at
 from memtend.actions.manual_run import ManualRun
-from memtend.actions.record_intake import RecordIntake, record_intake
+from memtend.actions.record_intake import CredentialError, RecordIntake, record_intake
 from memtend.home import Home
 from memtend.schemas.memory import MAX_MEMORY_CHARS, Memory, MemoryRecord, Scope, Source, Status
 from memtend.schemas.plan import Change, Operation, Step
@@ -138,7 +138,10 @@ class _Merge:
             )
         scope = Scope.USER if entry.subject else Scope.PROJECT
         record = MemoryRecord(**entry.model_dump(exclude={"id"}), scope=scope, source=Source.USER)
-        return self.intake.memory(record)
+        try:
+            return self.intake.memory(record)
+        except CredentialError as refusal:
+            raise DocumentError(f"Line {line}: {refusal}") from None
 
     def _removals(self, missing: Sequence[Memory]) -> Iterator[Step]:
         for exported in missing:

@@ -1,7 +1,10 @@
 """Curate: from summaries to candidate memories. The engine is handed the summaries alone."""
 
+from functools import partial
+
 from memtend.pipeline.runs.drafting import draft, versions
 from memtend.pipeline.runs.run import Run
+from memtend.privacy.metadata import redacted_tags
 from memtend.rules.judging.candidates import without_flawed
 from memtend.schemas.batch import BatchId
 from memtend.schemas.counts import Curated
@@ -17,9 +20,9 @@ def curate(run: Run, batch_id: BatchId) -> Curated:
         earlier = drafts.load(tx, Candidates, wanted)
 
     def sound(found: Candidates, transcript: Transcript) -> Candidates:
-        def is_private(text: str) -> bool:
-            return run.redactor.text(text, transcript.removed) != text
-
+        is_private = partial(run.redactor.is_private, removed=transcript.removed)
+        tagged = tuple(c.but(tech=redacted_tags(c.tech, run.redactor)) for c in found.candidates)
+        found = found.but(candidates=tagged)
         return without_flawed(found, transcript.conversation, run.policy.learning, is_private)
 
     due = [s for s in summaries if isinstance(s, Summary) and s.key not in earlier]

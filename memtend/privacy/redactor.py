@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from hashlib import blake2b
 
 from memtend.home import Home
@@ -12,6 +13,8 @@ from memtend.privacy.known import Fingerprints, Placeholders
 from memtend.privacy.lexicon import NAMELIKE, english, lexicon
 from memtend.privacy.passage import Passage, PrivateKind
 from memtend.privacy.rewriter import Rewriter
+from memtend.privacy.second_check import seems_to_hold_a_credential
+from memtend.schemas.base import storable
 from memtend.schemas.conversation import Conversation, Message, Role
 from memtend.schemas.corpus import Corpus
 from memtend.schemas.policy import Policy, Privacy, Redaction
@@ -35,6 +38,7 @@ class Redactor:
     ) -> None:
         self._detector = Detector(privacy, rules, local_models=local_models)
         self._key = blake2b(key, person=b"redaction").digest()
+        self._rules = rules
 
     def conversation(self, conversation: Conversation) -> Redacted:
         """Redact what was said, who said it and the arguments of tool calls."""
@@ -61,6 +65,20 @@ class Redactor:
         rewriter = Rewriter(self._detector, placeholders, earlier)
         return rewriter.run([(parse(text), _NOTHING)])[0]
 
+    def suspects(self, memory: str) -> bool:
+        """The second check, for a text that is already redacted. What the owner allows passes."""
+        return seems_to_hold_a_credential(self._detector.without_allowed(memory))
+
+    def is_private(self, memory: str, removed: frozenset[str] = frozenset()) -> bool:
+        """Whether either check objects to storing it as it is."""
+        return self.suspects(memory) or self.text(memory, removed) != memory
+
+    def keeping_names(self) -> "Redactor":
+        return Redactor(Privacy.PERSONAL, self._rules, self._key)
+
+    def digest(self, value: str) -> str:
+        return Fingerprints(self._key).of(storable(value))
+
 
 def redactor_for(home: Home, corpus: Corpus, policy: Policy) -> Redactor:
     # The corpus decides about the name model, so that no way in redacts less than another.
@@ -71,14 +89,14 @@ def redactor_for(home: Home, corpus: Corpus, policy: Policy) -> Redactor:
 
 def _fields(conversation: Conversation) -> Iterator[tuple[Field, frozenset[PrivateKind]]]:
     """Each text in the order of `_refill`, with what it was asked to give."""
-    question, replies = "", 0
+    question, replies, wanted = "", 0, _NOTHING
     for message in conversation.messages:
         asked = _NOTHING
         if message.role is Role.ASSISTANT and message.content:
             question, replies = message.content, 0
         elif message.role is Role.USER and replies < _REPLIES_TO_A_QUESTION:
-            short = len(message.content) <= _LONGEST_ANSWER
-            asked, replies = asked_for(question) if short else _NOTHING, replies + 1
+            wanted, replies = wanted if replies else asked_for(question), replies + 1
+            asked = wanted if len(message.content) <= _LONGEST_ANSWER else _NOTHING
         if message.name and message.role is not Role.TOOL:
             yield Field(message.name, kind=_speaker_kind(message.name, message.role)), _NOTHING
         yield parse(message.content), asked
@@ -86,6 +104,7 @@ def _fields(conversation: Conversation) -> Iterator[tuple[Field, frozenset[Priva
             yield parse(call.function.arguments), _NOTHING
 
 
+@lru_cache(maxsize=1024)
 def _speaker_kind(name: str, role: Role) -> PrivateKind | None:
     """Speakers are often named for their job ("customer", "planner_agent") or their model."""
     words = Passage(name).lower
@@ -101,6 +120,8 @@ def _speaker_kind(name: str, role: Role) -> PrivateKind | None:
 def _refill(message: Message, texts: Iterator[str]) -> Message:
     name = next(texts) if message.name and message.role is not Role.TOOL else message.name
     content = next(texts)
+    if not message.tool_calls and (name, content) == (message.name, message.content):
+        return message
     calls = tuple(
         call.but(function=call.function.but(arguments=next(texts))) for call in message.tool_calls
     )

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from memtend.rules.copies import without_copies
-from memtend.schemas.memory import Citation, Memory, Priority
+from memtend.schemas.memory import MAX_TAGS, Citation, Memory, Priority
 
 
 def wording(text: str) -> str:
@@ -24,7 +24,7 @@ def absorb(survivor: Memory, others: Sequence[Memory], *, reworded: bool = False
         project=survivor.project if all(memory.project for memory in everyone) else None,
         scope=next((m.scope for m in everyone if not m.project), survivor.scope),
         derived_from=tuple(dict.fromkeys(i for memory in everyone for i in memory.derived_from)),
-        tech=tuple(dict.fromkeys(tag for memory in everyone for tag in memory.tech)),
+        tech=tuple(dict.fromkeys(tag for memory in everyone for tag in memory.tech))[:MAX_TAGS],
         citations=without_copies(joined([*survivor.citations, *gained])),
         created_at=min(memory.created_at for memory in everyone),
         valid_from=min(memory.valid_from for memory in everyone),

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from memtend.rules import marks
 from memtend.rules.guards import GuardContext, unsound
 from memtend.rules.merging import joined
-from memtend.schemas.memory import Memory, Scope, Status
+from memtend.schemas.memory import MAX_TAGS, Memory, Scope, Status
 from memtend.schemas.plan import Change, Operation, Step
 from memtend.schemas.review import ReviewKind, ReviewQuestion
 from memtend.schemas.verdict import Action, Promotion, Refusal, Ruling, Verdict
@@ -61,7 +61,7 @@ def _generalised(promotion: Promotion, sources: list[Memory], context: GuardCont
         text=promotion.text,
         kind=sources[0].kind,
         scope=Scope.TECH,
-        tech=tuple(dict.fromkeys(tags)),
+        tech=tuple(dict.fromkeys(tags))[:MAX_TAGS],
         status=Status.PROPOSED,
         created_at=min(source.created_at for source in sources),
         renewed_at=context.now,

@@ -48,6 +48,7 @@ def failing(table, found):
         (SHARED, None, LEARNT.but(subject="ann"), "shared memories have no subject"),
         (PERSONAL, None, LEARNT.but(subject="ann"), "cite that subject alone"),
         (SHARED, None, LEARNT.but(text="Write to ann@example.com."), "private string"),
+        (SHARED, None, LEARNT.but(text="The password prompt takes otter-9x2!b."), "a credential"),
         (SHARED, None, LEARNT.but(text="Kilns cool. " * 50), "one statement"),
         (SHARED, PINNED, None, "no run removes"),
         (SHARED, LEARNT, PINNED, "protects another"),

@@ -1,10 +1,10 @@
 """Taking conversations in. Raw text stops here: only what is redacted is stored."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
+from memtend.privacy.metadata import redacted_id, with_redacted_metadata
 from memtend.privacy.redactor import Redacted, Redactor, redactor_for
 from memtend.recall.block import strip_blocks
 from memtend.rules import tracking
@@ -22,12 +22,6 @@ from memtend.store.tables.tombstones import Tombstones
 # Bounds both the text in memory and the time for which the store is locked.
 _GROUP_CHARS = 8_000_000
 _GROUP_CONVERSATIONS = 2000
-_PLAIN_LABEL = re.compile(r"[\w .+#-]{0,30}")
-
-
-def redacted_label(label: str, redactor: Redactor) -> str:
-    """A plain project name or tag stays: many are also first names, and they must stay distinct."""
-    return label if _PLAIN_LABEL.fullmatch(label) else redactor.text(label)
 
 
 def as_a_model_sees(conversation: Conversation, redactor: Redactor) -> Redacted:
@@ -37,8 +31,9 @@ def as_a_model_sees(conversation: Conversation, redactor: Redactor) -> Redacted:
         for message in conversation.messages
         for text in [strip_blocks(message.content)]
     )
-    project = conversation.project and redacted_label(conversation.project, redactor)
-    return redactor.conversation(conversation.but(messages=messages, project=project))
+    return redactor.conversation(
+        with_redacted_metadata(conversation.but(messages=messages), redactor)
+    )
 
 
 @dataclass
@@ -141,7 +136,7 @@ class ConversationIntake:
         return TrackedConversation(
             key=earlier.key if earlier else f"{home.conversation_hash(given_id)}-{suffix}",
             corpus=self._corpus.name,
-            id=earlier.id if earlier else given_id,
+            id=earlier.id if earlier else redacted_id(given_id, self._redactor),
             subject_hash=home.subject_hash(said.subject),
             chain=chain,
             tip=tracking.tip_of(said, chain, idle=due_at <= now),

@@ -63,7 +63,7 @@ def _seen_in(run: Run, transcript: Transcript, now: datetime) -> Iterator[Stored
     said = transcript.conversation
     for sighting in sightings(said):
         text = sighting.text
-        if len(text) <= MAX_MEMORY_CHARS and run.redactor.text(text, transcript.removed) == text:
+        if len(text) <= MAX_MEMORY_CHARS and not run.redactor.is_private(text, transcript.removed):
             yield StoredSighting(
                 pattern_id=run.home.memory_id(
                     f"{run.corpus.name} {said.project} {sighting.signature}"

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from memtend.pipeline.judge.risks import risks_of
 from memtend.pipeline.runs.engine_calls import SeenByModel, call_engine
 from memtend.pipeline.runs.run import Run
+from memtend.privacy.metadata import redacted_label, redacted_tags
 from memtend.rules.guards import GuardContext
 from memtend.rules.judging.verdict_matching import match_verdicts
 from memtend.schemas.batch import Batch
@@ -30,7 +31,7 @@ def guard_context(run: Run, tx: Transaction, removed: frozenset[str] = frozenset
     return GuardContext(
         policy=run.policy,
         now=tx.now,
-        is_private=lambda text: run.redactor.text(text, removed) != text,
+        is_private=lambda text: run.redactor.is_private(text, removed),
         is_risky=lambda text: bool(risks_of(run, [text])),
         follows_changes=run.corpus.follows_changes(run.policy),
         id_of=run.home.memory_id,
@@ -74,9 +75,14 @@ def _redacted(run: Run, judgement: Judgement) -> Judgement:
             verdict.but(
                 reason=redact(verdict.reason),
                 project=verdict.project
-                and run.policy.learning.project_named(redact(verdict.project)),
+                and run.policy.learning.project_named(
+                    redacted_label(verdict.project, run.redactor)
+                ),
             )
             for verdict in judgement.verdicts
         ),
-        promotions=tuple(p.but(reason=redact(p.reason)) for p in judgement.promotions),
+        promotions=tuple(
+            p.but(reason=redact(p.reason), tech=redacted_tags(p.tech, run.redactor))
+            for p in judgement.promotions
+        ),
     )

@@ -11,6 +11,7 @@ from memtend.engines.prices import pricer
 from memtend.errors import InputError, MemtendError
 from memtend.pipeline.runs.run import Run
 from memtend.pipeline.runs.workers import ThisProcess, Workers
+from memtend.privacy.metadata import redacted_tags
 from memtend.rules.spend import allowance_left
 from memtend.schemas.batch import Batch
 from memtend.schemas.run import Reply
@@ -121,6 +122,8 @@ def _redacted(run: Run, reply: Reply, removed: frozenset[str]) -> Reply:
 
     def redacted(fields: dict[str, Any]) -> dict[str, Any]:
         written = {name: fields[name] for name in _WRITTEN_BY_THE_MODEL if fields.get(name)}
+        if fields.get("tech"):
+            fields["tech"] = redacted_tags(fields["tech"], run.redactor)
         return fields | {name: run.redactor.text(text, removed) for name, text in written.items()}
 
     return reply.but(body=reply.body and json.dumps(json.loads(reply.body, object_hook=redacted)))
