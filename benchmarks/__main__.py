@@ -27,7 +27,7 @@ GROUPS: dict[str, list[Benchmark]] = {
         growth.redaction,
         growth.log,
     ],
-    "quality": [quality.extraction, quality.pairs, quality.recall, privacy.privacy],
+    "quality": [quality.extraction, quality.pairs, quality.recall, privacy.privacy, privacy.leaks],
 }
 BY_NAME = {each.__name__: [each] for group in GROUPS.values() for each in group} | GROUPS
 

@@ -3,15 +3,22 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from statistics import fmean
 
 from benchmarks import workload
-from benchmarks.bench import Bench
+from benchmarks.bench import Bench, MissingInputError
 from benchmarks.figures import Figure
 from benchmarks.installed import Installed
 from benchmarks.matching import mentions, words_of
 from benchmarks.workload import Record
 
+HELD_OUT = Path(__file__).parent / "held_out" / "redaction.jsonl"
+_HELD_OUT_TARGETS = {
+    "secret": ("secrets removed", 0.92),
+    "person": ("personal details removed", 0.85),
+    "technical": ("technical messages untouched", 0.95),
+}
 _SHORTEST_TELLING_WORD = 3
 
 
@@ -31,14 +38,33 @@ def privacy(bench: Bench) -> Iterator[Figure]:
     yield from _spans(memtend, workload.read(bench.data_file("pii-spans.jsonl")))
 
 
-def _spans(memtend: Installed, rows: Sequence[Record]) -> Iterator[Figure]:
-    chats = [
+def leaks(bench: Bench) -> Iterator[Figure]:
+    """Secrets and personal details removed, and technical text untouched, on the held-out set."""
+    if not HELD_OUT.is_file():
+        raise MissingInputError(f"{HELD_OUT} is missing.")
+    rows = workload.read(HELD_OUT)
+    # Only totals are given: a miss that has been read is no longer held out.
+    results: dict[str, list[bool]] = defaultdict(list)
+    for row, seen in zip(rows, _redacted(Installed(bench), _one_each(rows)), strict=True):
+        if row["kind"] == "technical":
+            results[row["kind"]].append(seen.strip() == row["text"].strip())
+        else:
+            results[row["kind"]] += [value not in seen for value in row["remove"]]
+    for kind, (what, target) in _HELD_OUT_TARGETS.items():
+        yield Figure(f"{what}, of {len(results[kind])}", fmean(results[kind]), at_least=target)
+
+
+def _one_each(rows: Sequence[Record]) -> list[Record]:
+    return [
         {"id": f"text-{number}", "messages": [{"role": "user", "content": row["text"]}]}
         for number, row in enumerate(rows)
     ]
+
+
+def _spans(memtend: Installed, rows: Sequence[Record]) -> Iterator[Figure]:
     by_type: dict[str, list[bool]] = defaultdict(list)
     kept = []
-    for row, seen in zip(rows, _redacted(memtend, chats), strict=True):
+    for row, seen in zip(rows, _redacted(memtend, _one_each(rows)), strict=True):
         text, survivors = row["text"], set(words_of(seen))
         private = {at for span in row["spans"] for at in range(span["start"], span["end"])}
         ordinary = words_of("".join(" " if at in private else c for at, c in enumerate(text)))
