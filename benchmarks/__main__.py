@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks import beside_floor, beside_mem0, growth, privacy, quality, startup
+from benchmarks import beside_floor, beside_mem0, growth, privacy, quality, startup, timelines
 from benchmarks.bench import Bench, MissingInputError
 from benchmarks.figures import Figure
 
@@ -27,7 +27,14 @@ GROUPS: dict[str, list[Benchmark]] = {
         growth.redaction,
         growth.log,
     ],
-    "quality": [quality.extraction, quality.pairs, quality.recall, privacy.privacy, privacy.leaks],
+    "quality": [
+        quality.extraction,
+        quality.pairs,
+        quality.recall,
+        timelines.timelines,
+        privacy.privacy,
+        privacy.leaks,
+    ],
 }
 BY_NAME = {each.__name__: [each] for group in GROUPS.values() for each in group} | GROUPS
 

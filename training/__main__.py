@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from memtend.models.heads.weights import FOLDER, Weights
-from training import figures, life_heads, pair_head, reading, risk_head, sentence_head
+from training import figures, life_heads, pair_head, reading, risk_head, sentence_head, value_head
 
 _SEED = 0
 _T = TypeVar("_T")
@@ -19,14 +19,15 @@ def main() -> None:
     parser.add_argument("--measure", action="store_true", help="only measure the shipped heads")
     if not parser.parse_args().measure:
         chats, pairs = statements(), _every(reading.pairs, "pairs")
-        lives = _every(reading.lives, "lives")
+        lives, values = _every(reading.lives, "lives"), _every(reading.values, "values")
         sentences = sum(bool(example.label) for chat in chats for example in chat.examples)
         print(f"Fitting on {sentences:,} sentences and {len(pairs):,} pairs.", flush=True)
-        _save("sentences", sentence_head.fit(chats, _SEED))
-        _save("pairs", pair_head.fit(pairs, lives, chats, _SEED))
+        _save("sentences", sentence_head.fit(chats, _every(reading.lead_ins, "lead-ins"), _SEED))
+        _save("pairs", pair_head.fit(pairs, lives, values, chats, _SEED))
 
+        _save("values", value_head.fit(values, _SEED))
         _save("profile", life_heads.fit_profile(lives))
-        _save("relevance", life_heads.fit_relevance(lives))
+        _save("relevance", life_heads.fit_relevance(lives) | life_heads.fit_request_tokens(chats))
         _save("risks", risk_head.fit(_every(reading.risks, "risks"), chats, _SEED))
 
     held_out = reading.HERE / "held_out"
@@ -47,7 +48,8 @@ def _every(read: Callable[[Path], Iterable[_T]], folder: str) -> list[_T]:
 
 def _save(name: str, head: Weights) -> None:
     path = FOLDER / f"{name}.npz"
-    np.savez_compressed(path, **{key: each.astype(np.float16) for key, each in head.items()})
+    small = {k: v.astype(np.float16) if v.dtype.kind == "f" else v for k, v in head.items()}
+    np.savez_compressed(path, **small)
     print(f"Wrote {path.name}: {path.stat().st_size // 1000} kB.", flush=True)
 
 

@@ -1,6 +1,7 @@
 """Fitting the two heads that read embeddings: what answers a question, and what is in a profile."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Collection, Sequence
 
 import numpy as np
 from scipy.optimize import minimize
@@ -9,15 +10,18 @@ from sklearn.linear_model import LogisticRegression
 from memtend.models.embedding import embed
 from memtend.models.files import ENCODER
 from memtend.models.heads.relevance import SCALE, odds_of_fitting
+from memtend.models.heads.sentences import LASTING, Label
 from memtend.models.heads.weights import sigmoid
+from memtend.models.transformer import transformer
 from memtend.schemas.vectors import Vectors
-from training.reading import Life
+from training.reading import ExampleChat, Life
 
 _PROFILE_STRENGTH = 3
 _RANK = 32
 _PENALTY = 25
 # Few of a life's statements answer any one question.
 _ANSWER_WEIGHT = 4
+_FEWEST_REQUESTS, _TIMES_AS_OFTEN = 4, 8
 
 
 def fit_profile(lives: Sequence[Life]) -> dict[str, Vectors]:
@@ -53,8 +57,25 @@ def fit_relevance(lives: Sequence[Life]) -> dict[str, Vectors]:
     return {"narrow": left[:, :_RANK] * sizes[:_RANK], "widen": right[:_RANK]}
 
 
+def fit_request_tokens(chats: Sequence[ExampleChat]) -> dict[str, Vectors]:
+    """The tokens that ask for forgetting: those that facts have far less often than requests."""
+
+    def shares(labels: Collection[Label]) -> tuple[Counter[int], int]:
+        texts = {each.text for chat in chats for each in chat.examples if each.label in labels}
+        tokens = (set(transformer(ENCODER).tokenize(text).ids) for text in texts)
+        return Counter(token for each in tokens for token in each), len(texts)
+
+    (asking, requests), (telling, facts) = shares([Label.TAKES_BACK]), shares(LASTING)
+    typical = [
+        token
+        for token, count in asking.items()
+        if count >= _FEWEST_REQUESTS and count / requests > _TIMES_AS_OFTEN * telling[token] / facts
+    ]
+    return {"request_tokens": np.array(sorted(typical))}
+
+
 def _encoded(life: Life) -> tuple[Vectors, Vectors, Vectors]:
-    asked = (*life.questions, *life.requests_to_forget)
+    asked = life.questions
     answers = np.zeros((len(asked), len(life.told)), np.float32)
     for row, each in enumerate(asked):
         answers[row, list(each.about)] = 1

@@ -1,5 +1,6 @@
 """Fitting the pair heads: logistic regressions on the encoder and on the inference model."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 from random import Random
@@ -14,22 +15,29 @@ from memtend.models.embedding import embed
 from memtend.models.files import ENCODER
 from memtend.models.heads.pairs import PairScores, inference_features, screening_features
 from memtend.models.heads.sentences import LASTING
+from memtend.models.heads.values import ONE_FOR_EACH_PURPOSE
 from memtend.schemas.policy import Consolidation
 from memtend.schemas.vectors import Vectors
-from training.reading import ExampleChat, ExamplePair, Life
+from training.reading import ExampleChat, ExamplePair, ExampleValues, Life
 
 _LABELS = PairScores._fields
 _COMPATIBLE = _LABELS.index("compatible")
 _STRENGTH = 0.01
 # The share of repeats, changes and contradictions that the screen must let through.
-_SCREEN_RECALL = 0.985
-_MOST_NEIGHBOURS = 700
+_SCREEN_RECALL = 0.96
+_MOST_NEIGHBOURS = _MOST_SWAPPED = 700
 
 
 def fit(
-    pairs: Sequence[ExamplePair], lives: Sequence[Life], chats: Sequence[ExampleChat], seed: int
+    pairs: Sequence[ExamplePair],
+    lives: Sequence[Life],
+    values: Sequence[ExampleValues],
+    chats: Sequence[ExampleChat],
+    seed: int,
 ) -> dict[str, Vectors]:
     neighbours = list(_neighbours(chats))
+    swapped = _with_another_value(values, Random(seed))
+    pairs = [*pairs, *sorted(swapped, key=lambda pair: len(pair.earlier))[:_MOST_SWAPPED]]
     look_alikes = len(pairs)
     pairs = [
         *pairs,
@@ -60,6 +68,19 @@ def _neighbours(chats: Sequence[ExampleChat]) -> Iterator[ExamplePair]:
         for earlier, later in combinations(each, 2):
             if vectors[earlier] @ vectors[later] >= Consolidation().min_similarity:
                 yield ExamplePair(chat.language, "compatible", earlier, later)
+
+
+def _with_another_value(examples: Sequence[ExampleValues], random: Random) -> Iterator[ExamplePair]:
+    """The same sentence with another town or car in it, which few think of writing down."""
+    spans = [(each, *value) for each in examples for value in each.values]
+    known = defaultdict(list)
+    for each, attribute, start, end in spans:
+        known[each.language, attribute].append(each.text[start:end])
+    for each, attribute, start, end in spans:
+        text, other = each.text, random.choice(known[each.language, attribute])
+        if attribute not in ONE_FOR_EACH_PURPOSE and other != text[start:end]:
+            swapped = text[:start] + other + text[end:]
+            yield ExamplePair(each.language, "contradictory", text, swapped)
 
 
 def _pairs_in(life: Life) -> Iterator[ExamplePair]:

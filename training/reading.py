@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from memtend.models.heads.sentences import Label, Sentence
+from memtend.models.heads.values import Attribute
 from memtend.schemas.risk import Risk
 from memtend.text.sentences import split_sentences
 
@@ -15,6 +16,7 @@ CUT, OPEN, CLOSE = "|", "⟦", "⟧"
 ROUGHLY = "?"
 
 _LABELLED = re.compile(r"\{([a-z]+)([~^!]*)\}\s*")
+_VALUE = re.compile(rf"([^{OPEN}]*)(?:{OPEN}(\w+): ?(.*?){CLOSE})?")
 _IN_TEXT = re.compile(rf"[{OPEN}{CLOSE}]|(?<= )\| | \|(?=\S)")
 
 
@@ -50,6 +52,21 @@ class ExamplePair:
     label: str
     earlier: str
     later: str
+
+
+@dataclass(frozen=True)
+class LeadIn:
+    language: str
+    replaces: bool
+    words: str
+
+
+@dataclass(frozen=True)
+class ExampleValues:
+    language: str
+    text: str
+    # Each value's attribute, start and end.
+    values: tuple[tuple[Attribute, int, int], ...]
 
 
 @dataclass(frozen=True)
@@ -117,6 +134,22 @@ def chats(path: Path) -> Iterator[ExampleChat]:
 
 def pairs(path: Path) -> Iterator[ExamplePair]:
     return (ExamplePair(*fields) for fields in _rows(path))
+
+
+def lead_ins(path: Path) -> Iterator[LeadIn]:
+    for language, label, *each in _rows(path):
+        yield from (LeadIn(language, label == "replaces", words) for words in each)
+
+
+def values(path: Path) -> Iterator[ExampleValues]:
+    for language, marked in _rows(path):
+        text, found = "", []
+        for piece, attribute, words in _VALUE.findall(marked):
+            text += piece
+            if attribute:
+                found.append((Attribute(attribute), len(text), len(text) + len(words)))
+            text += words
+        yield ExampleValues(language, text, tuple(found))
 
 
 def risks(path: Path) -> Iterator[ExampleRisk]:

@@ -14,8 +14,8 @@ from memtend.models.heads.sentences import LASTING, LAYERS, Label, Marks, contex
 from memtend.models.heads.weights import sigmoid, softmax
 from memtend.models.transformer import transformer
 from memtend.schemas.vectors import Vectors
-from training.reading import CLOSE, OPEN, ROUGHLY, Example, ExampleChat, plain
-from training.variations import varied
+from training.reading import CLOSE, OPEN, ROUGHLY, Example, ExampleChat, LeadIn, plain
+from training.variations import varied, with_lead_ins
 
 _HIDDEN = 160
 _EPOCHS = 10
@@ -42,9 +42,9 @@ class _Encoded:
     token_targets: Vectors
 
 
-def fit(chats: Sequence[ExampleChat], seed: int) -> dict[str, Vectors]:
+def fit(chats: Sequence[ExampleChat], lead_ins: Sequence[LeadIn], seed: int) -> dict[str, Vectors]:
     random, generator = Random(seed), np.random.default_rng(seed)
-    chats = [*chats, *varied(chats, random)]
+    chats = [*chats, *varied(chats, random), *with_lead_ins(chats, lead_ins, random)]
     texts = list({example.text: 0 for chat in chats for example in chat.examples})
     with ThreadPoolExecutor() as threads:
         states = dict(zip(texts, threads.map(_states, texts), strict=True))
@@ -78,9 +78,9 @@ def _encoded(chat: ExampleChat, states: dict[str, Vectors]) -> _Encoded:
 
 def _targets(example: Example, chat: ExampleChat) -> list[float]:
     if ROUGHLY in example.marks:
-        return [*(label in LASTING for label in _LABELS), 0, 0, _UNKNOWN, chat.at_work]
+        return [*(label in LASTING for label in _LABELS), 0, 0, _UNKNOWN, _UNKNOWN, chat.at_work]
     labels = [label is example.label if example.label else _UNKNOWN for label in _LABELS]
-    marks = [mark in example.marks if example.label in LASTING else _UNKNOWN for mark in "~^!"]
+    marks = [mark in example.marks if example.label in LASTING else _UNKNOWN for mark in "~^!<"]
     if example.label is Label.TAKES_BACK:
         marks[0] = "~" in example.marks
     return [*labels, *marks, chat.at_work]

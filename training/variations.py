@@ -2,18 +2,19 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import zip_longest
 from random import Random
 
 from memtend.models.heads.sentences import LASTING, Label
-from training.reading import CLOSE, CUT, OPEN, ROUGHLY, Example, ExampleChat
+from training.reading import CLOSE, CUT, OPEN, ROUGHLY, Example, ExampleChat, LeadIn
 
 _SHARE_JOINED = 0.5
 _SHARE_WITH_ASIDE = 0.5
 _FRAMES = (Label.TASK, Label.QUESTION, Label.SMALL_TALK, Label.DENIES, Label.CONFIRMS)
 _NOT_THEIRS = (Label.SHOWN, Label.HYPOTHETICAL, Label.OTHER_PERSON)
+_USES_OF_A_LEAD_IN = 5
 _SHORT_CHARS = 20
 _FRAMING = re.compile(r"[:：>\"“«„「]")
 _STOP = re.compile(rf"[.!。！]+(?={CLOSE}?$)")
@@ -30,6 +31,28 @@ def varied(chats: Sequence[ExampleChat], random: Random) -> list[ExampleChat]:
         if any(_shows_a_statement(example) for example in chat.examples)
     ]
     return [_run_together(chat, random) for chat in copies]
+
+
+def with_lead_ins(
+    chats: Sequence[ExampleChat], lead_ins: Sequence[LeadIn], random: Random
+) -> Iterator[ExampleChat]:
+    """A statement after each lead-in, some of which say that it replaces an earlier one."""
+    statements = defaultdict(list)
+    for chat in chats:
+        plain = (e for e in chat.examples if e.label in LASTING and not e.marks.strip("!"))
+        statements[chat.language] += [
+            (chat, e) for e in plain if not e.by_assistant and OPEN not in e.marked_text
+        ]
+    for lead_in in lead_ins:
+        gap = "" if lead_in.language in ("zh", "ja") else " "
+        for chat, example in random.sample(statements[lead_in.language], _USES_OF_A_LEAD_IN):
+            led = replace(
+                example,
+                marked_text=f"{lead_in.words}{gap}{_spanned(_continuing(example.marked_text))}",
+                marks=example.marks + "<" * lead_in.replaces,
+            )
+            before = chat.examples[: chat.examples.index(example)]
+            yield replace(chat, examples=(*before[-random.randrange(1, 4) :], led))
 
 
 def _shows_a_statement(example: Example) -> bool:

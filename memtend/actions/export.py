@@ -21,7 +21,10 @@ def as_json_lines(home: Home, corpus: str) -> str:
         corpora.get(tx, corpus)
         stored = memories.of_corpus(tx, corpus)
     fields = set(MemoryRecord.model_fields)
-    return "".join(f"{m.model_dump_json(include=fields, exclude_none=True)}\n" for m in stored)
+    # A passage's hash means nothing in another home.
+    left_out = {"citations": {"__all__": {"passages"}}}
+    lines = (m.model_dump_json(include=fields, exclude=left_out, exclude_none=True) for m in stored)
+    return "".join(f"{line}\n" for line in lines)
 
 
 def exported_at(home: Home, corpus: str, stamp: str) -> int:

@@ -17,7 +17,7 @@ from memtend.recall.as_of import last_moment
 from memtend.recall.block_builder import BlockBuilder
 from memtend.recall.columns import MemoryColumns, write_columns
 from memtend.recall.ranking import relevance
-from memtend.recall.search import Mask, Search, within
+from memtend.recall.search import MATCH_ODDS, IndexSearch, Mask, within
 from memtend.recall.words import Words, write_words
 from memtend.schemas.memory import Kind
 from memtend.schemas.recall import Recall, Recalled
@@ -109,7 +109,9 @@ class Index:
         held[given] = False
 
         if only_relevant or limit is not None:
-            search.fill_by_score(builder, held, history, floor=0 if only_relevant else -np.inf)
+            search.fill_by_score(
+                builder, held, history, floor=MATCH_ODDS if only_relevant else -np.inf
+            )
             return builder.recall(now, search.score_of)
         if columns.chars.sum(where=held) <= builder.room:
             everything = BlockBuilder(columns, budget)
@@ -144,12 +146,12 @@ class Index:
         rows = np.flatnonzero(columns.served(columns.spans(subject), now) & marks)
         return sorted((columns.memory(row, now) for row in rows.tolist()), key=lambda m: m.id)
 
-    def _search(self, query: str, spans: Sequence[slice]) -> Search:
+    def _search(self, query: str, spans: Sequence[slice]) -> IndexSearch:
         columns = self._columns
         if not query.strip():
             said = within(columns.said, spans)
             odds, ranks = np.full(len(said), -np.inf), said - said.max()
-            return Search(columns, self._vectors, spans, odds, ranks, has_question=False)
+            return IndexSearch(columns, self._vectors, spans, odds, ranks, has_question=False)
         if len(query) > 2 * _QUERY_END_CHARS:
             query = f"{query[-_QUERY_END_CHARS:]} {query[:_QUERY_END_CHARS]}"
         asked = as_answers(embed([query], self._model), self._model)[0]
@@ -158,4 +160,4 @@ class Index:
         odds = odds_of_fitting(by_meaning)
         odds += by_words * (_FOR_ITS_WORDS / self._words.full_match(query, len(by_words)))
         ranks = relevance(by_words, by_meaning, within(columns.follows, spans))
-        return Search(columns, self._vectors, spans, odds, ranks, has_question=True)
+        return IndexSearch(columns, self._vectors, spans, odds, ranks, has_question=True)

@@ -1,5 +1,6 @@
 """One question's way through an index: which memories fit it, and which of them get a place."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeVar
@@ -12,6 +13,7 @@ from memtend.recall.block_builder import BlockBuilder
 from memtend.recall.columns import NO_ROW, MemoryColumns, Rows
 from memtend.recall.ranking import best_first, reconsidered
 from memtend.recall.words import Scores
+from memtend.schemas.recall import MATCH_FROM
 from memtend.schemas.vectors import Vectors
 
 _T = TypeVar("_T", bound=np.generic)
@@ -24,10 +26,11 @@ _SHORT_LINE_CHARS = 20
 _SPARE_MATCHES = 50
 # History must not crowd out what stands.
 _MOST_ENDED = 2
+MATCH_ODDS = math.log(MATCH_FROM / (1 - MATCH_FROM))
 
 
 @dataclass
-class Search:
+class IndexSearch:
     """The arrays have one place for each row of the spans, and hold for this question alone."""
 
     columns: MemoryColumns
@@ -49,7 +52,7 @@ class Search:
 
         An old value often names the matter more plainly, so its successor gets its score.
         """
-        places = np.flatnonzero(within(ended, self.spans) & (self.odds >= 0))
+        places = np.flatnonzero(within(ended, self.spans) & (self.odds >= MATCH_ODDS))
         places = places[np.argsort(-self.odds[places])]
         for place in places.tolist():
             if (successor := self.columns.successor[self._rows[place]]) != NO_ROW:

@@ -247,3 +247,7 @@ def _mark_negation(clause: list[Term], *, foreign: bool) -> None:
         if term.kind is TermKind.NEGATOR and term.key != "forbidden":
             negated = not negated
         term.negated = negated
+
+
+def without_speaker(text: str) -> str:
+    return text.removeprefix(f"{read(text).speaker}: ")

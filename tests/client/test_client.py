@@ -108,25 +108,32 @@ def test_a_disabled_or_unknown_corpus_is_not_served(memtend, client):
 
 def test_use_is_recorded_in_batches_for_memories_that_still_exist(memtend, client):
     gone = memtend.id_of("staging")
-    client.recall("one", corpus="team")
-    client.recall("two", corpus="team")
+    for query in ("staging", "staging", "What is the capital of Peru?"):
+        client.recall(query, corpus="team")
     assert stored(memtend, "FROM store.uses") == []
     memtend("memory", "delete", gone)
     client.close()
-    client.recall("three", corpus="team", kind="rule")
-    client.close()
-    assert stored(memtend, "SELECT recalls FROM store.uses ORDER BY 1") == [(2,), (2,), (2,), (3,)]
+    assert stored(memtend, "FROM store.uses") == []
     publish(memtend.home)
     assert memtend.column("SELECT sum(queries) FROM recalls") == [3]
+
+
+def test_only_a_real_match_counts_as_use(memtend, client):
+    for query in ("staging", "staging", "What is the capital of Peru?", ""):
+        assert len(client.recall(query, corpus="team").memories) == 5
+    client.browse(corpus="team")
+    client.close()
+    used = stored(memtend, "SELECT memory_id, recalls FROM store.uses")
+    assert used == [(memtend.id_of("staging"), 2)]
 
 
 def test_use_is_recorded_unasked_after_a_while(memtend, client, monkeypatch):
     monkeypatch.setattr(usage, "FLUSH_SECONDS", 0.01)
     before = set(threading.enumerate())
-    client.recall("", corpus="team")
+    client.recall("staging", corpus="team")
     for timer in set(threading.enumerate()) - before:
         timer.join(30)
-    assert len(stored(memtend, "FROM store.uses")) == 5
+    assert stored(memtend, "SELECT memory_id FROM store.uses") == [(memtend.id_of("staging"),)]
 
 
 def test_a_script_loads_no_orchestrator_and_records_use_as_it_ends(memtend):
@@ -139,7 +146,7 @@ def test_a_script_loads_no_orchestrator_and_records_use_as_it_ends(memtend):
         client.suggest("Tabs are banned.", corpus="team")
         assert not {"prefect", "great_expectations"} & sys.modules.keys()"""
     subprocess.run([sys.executable, "-c", script, memtend.home.root], check=True)
-    assert len(stored(memtend, "FROM store.uses")) == 5
+    assert len(stored(memtend, "FROM store.uses")) == 2
 
 
 def test_submit_redacts_publishes_nothing_and_takes_a_conversation_once(memtend, client):

@@ -24,8 +24,8 @@ home, good, table, later = sys.argv[1:]
 def run(*arguments):
     print("exit", invoke([*arguments, "--home", home]))
 
-def crash(conversation, learning):
-    raise ValueError(conversation.messages[0].content)
+def crash(conversations, *_):
+    raise ValueError(conversations[0].messages[0].content)
 
 with prefect_session(Store.create(Home(home)).home):
     import os

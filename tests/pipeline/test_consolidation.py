@@ -179,12 +179,12 @@ def test_verify_finds_a_row_changed_behind_the_audit_log(pipeline, tmp_path):
     assert not pipeline.files_holding("quill.canary", tmp_path / "docs")
 
 
-def test_memories_that_got_no_verdict_are_a_finding_and_are_asked_about_again(pipeline, model):
+def test_what_a_reply_leaves_out_is_kept_and_not_asked_about_again(pipeline, model):
     pipeline.load([RULE])
     model.script["judge"] = lambda _: verdicts([])
-    assert pipeline.consolidate(expect=2).json["refusals"] == {"missing_verdict": 1}
-    model.script.clear()
-    assert pipeline.consolidate().json["spent"]["calls"] == 1
+    assert pipeline.consolidate().json["refusals"] == {}
+    assert pipeline.column("SELECT action FROM verdicts") == ["keep"]
+    assert pipeline.consolidate().json["spent"]["calls"] == 0
 
 
 def test_a_survivor_inherits_the_use_of_what_is_merged_into_it(pipeline):

@@ -62,7 +62,7 @@ def test_everything_is_returned_if_it_fits_exactly_with_the_newer_first(index):
     memories = [memory("Sign releases.", 9, priority="strong"), memory("New.", 1), *filler()]
     built = index(*memories)
     whole = ask(built, budget=10_000)
-    assert list(whole.memories) == memories
+    assert [each.but(score=0) for each in whole.memories] == memories
     assert ask(built, budget=count_tokens(whole.text)) == whole
 
 

@@ -54,7 +54,7 @@ def test_a_real_client_reads_and_suggests_over_stdio_as_the_subject_it_was_start
     assert memory.text == "Wants receipts at [EMAIL_1]."
     with Store(memtend.home).read() as tx:
         assert tx.value("SELECT arg_max(actor, seq) FROM store.audit") == "agent:desk"
-        assert tx.value("SELECT count(*) FROM store.uses") == 3
+        assert tx.value("SELECT sum(queries) FROM store.recalls") == 3
 
 
 def test_a_reader_gets_sections_and_ids_but_cannot_suggest(memtend, client):

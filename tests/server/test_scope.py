@@ -3,7 +3,7 @@
 import pytest
 
 from memtend.server import api
-from memtend.server.pages import corpora, memories, queue, runs
+from memtend.server.pages import corpora, memories, queue, runs, timeline
 from memtend.store.database import Store
 
 TOOL_CALL = {
@@ -26,11 +26,11 @@ BODIES = {
 API_ROUTES = [route.path.rpartition("/")[2] for route in api.router.routes] + ["mcp?subject=ada"]
 PAGE_ROUTES = [
     (method, route.path)
-    for module in (queue, memories, runs, corpora)
+    for module in (queue, memories, timeline, runs, corpora)
     for route in module.router.routes
     for method in route.methods
 ]
-FORM = {"text": "X.", "choice": "both", "seen": 1, "kind": "fact", "scope": "user"}
+FORM = {"text": "X.", "choice": "both", "to": "x", "seen": 1, "kind": "fact", "scope": "user"}
 FORM["priority"] = "info"
 
 
@@ -100,7 +100,7 @@ def test_a_bound_operator_sees_and_changes_nothing_of_another_subject(visit, sto
     before = revision(stocked)
     answers = dict(walk(visit("for-bob").sign_in(), stock.ids, "people"))
     opened = {url: answer.text for url, answer in answers.items() if answer.status_code != 404}
-    assert opened.keys() == {"/queue", "/memories", "/privacy"}
+    assert opened.keys() == {"/queue", "/memories", "/timeline", "/privacy"}
     assert not any("Ada" in text or 'class="count"' in text for text in opened.values())
     assert "Bob keeps bees." in opened["/memories"]
     assert revision(stocked) == before

@@ -18,6 +18,7 @@ EXAMPLE = Path(__file__).parents[2] / "example"
 CONVERSATIONS = str(EXAMPLE / "conversations.jsonl")
 CORPUS = "demo"
 QUESTION = "A payment failed. Can I send it again?"
+PAST_QUESTION, PAST_DAY = "Who carries our parcels?", "2026-01-15"
 
 # Each thing that the demo shows is read back from the analysts' views.
 _OF_DEMO = f"corpus = '{CORPUS}'"
@@ -33,6 +34,12 @@ FINDINGS = {
         JOIN memories m ON list_contains(r.memory_ids, m.id)
         WHERE r.{_OF_DEMO} AND r.kind = 'conflict' AND r.status = 'open'
         ORDER BY r.id, m.created_at""",
+    "A change followed, with the old value kept as history": f"""
+        SELECT format('{{}} to {{:<10}}  {{}}', valid_from::DATE::TEXT,
+                      coalesce(valid_to::DATE::TEXT, 'now'), text)
+        FROM memory_history WHERE {_OF_DEMO}
+        AND (valid_to IS NOT NULL OR id IN (SELECT superseded_by FROM memory_history))
+        ORDER BY valid_from""",
     "Forgotten, as its date had passed": f"""
         SELECT before ->> 'text' FROM audit_log WHERE {_OF_DEMO} AND operation = 'expire'""",
     "Spared despite its date, as a person wrote it": f"""
@@ -57,6 +64,8 @@ def demo(
     }
     with Client(place.root) as client:
         recalled = client.recall(QUESTION, corpus=CORPUS, budget=130).text
+        then = client.recall(PAST_QUESTION, corpus=CORPUS, as_of=PAST_DAY, limit=1).memories
+    shown[f'As of {PAST_DAY}, for "{PAST_QUESTION}"'] = [memory.text for memory in then]
     shown[f'Recalled for "{QUESTION}"'] = recalled.splitlines()
 
     if as_json:

@@ -69,14 +69,14 @@ class ProposedMemory(Shape):
     _left_out = {"day": None}
 
 
-class Forgetting(Shape):
+class NamedToForget(Shape):
     lines: list[int]
     text: Text
 
 
 class Proposals(Shape):
     memories: list[ProposedMemory]
-    forget: list[Forgetting]
+    forget: list[NamedToForget]
 
     _left_out = {"forget": ()}
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from memtend.models.heads.pairs import PairScores, TextPair, score_pairs
+from memtend.rules.merging import wording
 from memtend.text.languages import language_of
 from memtend.text.terms import read, same_speaker
 from memtend.text.vetoes import clash
@@ -40,7 +41,7 @@ class Comparison:
 
 def compare(pairs: Sequence[TextPair]) -> list[Comparison]:
     """One comparison for each pair of an earlier and a later text."""
-    claims = {pair: _claims(*pair) for pair in pairs if not _are_of_two_speakers(*pair)}
+    claims = {pair: _claims(*pair) for pair in pairs if not are_of_two_speakers(*pair)}
     open_claims = list({each: 0 for each in claims.values() if not _are_equal(*each)})
     scores = dict(zip(open_claims, score_pairs(open_claims), strict=True))
     return [
@@ -79,12 +80,12 @@ def _claims(earlier: str, later: str) -> TextPair:
     return (f"{a}." if a_reason else a), (f"{b}." if b_reason else b)
 
 
-def _are_of_two_speakers(a: str, b: str) -> bool:
+def are_of_two_speakers(a: str, b: str) -> bool:
     return bool(read(a).speaker and read(b).speaker) and not same_speaker(read(a), read(b))
 
 
 def _are_equal(a: str, b: str) -> bool:
-    return a.rstrip(".。 \n").split() == b.rstrip(".。 \n").split()
+    return wording(a) == wording(b)
 
 
 def _has_placeholder(a: str, b: str) -> bool:

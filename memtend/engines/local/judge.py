@@ -3,8 +3,15 @@
 from collections import defaultdict
 from collections.abc import Container, Iterator, Mapping, Sequence
 
-from memtend.engines.local.compare import Comparison, Relation, compare, same_intent
+from memtend.engines.local.compare import (
+    Comparison,
+    Relation,
+    are_of_two_speakers,
+    compare,
+    same_intent,
+)
 from memtend.engines.local.forgetting import verdicts_on
+from memtend.engines.local.new_values import replaced_values
 from memtend.engines.local.remainders import remainders
 from memtend.rules.guards import is_hearsay
 from memtend.schemas.memory import Memory, RequestToForget
@@ -20,6 +27,7 @@ _SURE_OF_A_PERSON, _SURE_OF_A_TEAM = 0.7, 0.85
 _REASONS = {
     Relation.SAME: "One restates the other.",
     Relation.CHANGED: "The later one says that this has changed.",
+    Relation.COMPATIBLE: "The later one gives another value for the same thing.",
     Relation.CONTRADICTORY: "They are about the same thing, and cannot both hold.",
 }
 
@@ -100,15 +108,18 @@ def _disagreements(
     merged: Container[str],
 ) -> Iterator[Verdict]:
     """A memory that is merged away leaves its quarrels to its survivor's own neighbours."""
-    at_odds = [
-        (link, each)
+    unmerged = {
+        link: each
         for link, each in compared
-        if each.relation in _AT_ODDS
-        and link.memory_id not in merged
-        and link.other_id not in merged
+        if link.memory_id not in merged and link.other_id not in merged
+    }
+    old_values = _old_values(unmerged, known)
+    at_odds = [
+        (k, each) for k, each in unmerged.items() if each.relation in _AT_ODDS or old_values.get(k)
     ]
-    sure = [link for link, each in at_odds if _is_sure(each, known[link.memory_id])]
-    left = dict(zip(sure, remainders([_pair(link, known) for link in sure]), strict=True))
+    sure = [k for k, each in at_odds if old_values.get(k) or _is_sure(each, known[k.memory_id])]
+    parts = remainders([_pair(link, known) for link in sure], [old_values.get(k) for k in sure])
+    left = dict(zip(sure, parts, strict=True))
     in_conflict: set[str] = set()
     for link, comparison in at_odds:
         is_change = left.get(link) is not None
@@ -127,6 +138,19 @@ def _disagreements(
                     reason=_REASONS[comparison.relation],
                 )
                 break
+
+
+def _old_values(compared: Mapping[Link, Comparison], known: Memories) -> dict[Link, str | None]:
+    """Only for what one person has said of themselves, at two times."""
+    links = [
+        link
+        for link, each in compared.items()
+        for earlier, later in [_sides(link, known)]
+        if earlier.subject and earlier.created_at < later.created_at
+        if each.relation is not Relation.SAME and not are_of_two_speakers(earlier.text, later.text)
+    ]
+    found = replaced_values([_pair(k, known) for k in links], [k.similarity for k in links])
+    return dict(zip(links, found, strict=True))
 
 
 def _is_sure(comparison: Comparison, earlier: Memory) -> bool:

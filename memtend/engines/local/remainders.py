@@ -7,17 +7,17 @@ from memtend.engines.local.compare import compare
 from memtend.models.heads.pairs import TextPair
 from memtend.models.heads.sentences import LASTING, score_alone
 from memtend.text.sentences import split_sentences, tidy
-from memtend.text.terms import read
+from memtend.text.terms import without_speaker
 
 _JOINT = re.compile(r",? (?:and|y|e|et|und|и) |; |[，、](?:而且|并且|还|也|そして)?", re.IGNORECASE)
 _LASTS_FROM = 0.6
 _UNTOUCHED_BELOW, _CHANGED_FROM = 0.3, 0.5
 
 
-def remainders(changes: Sequence[TextPair]) -> list[str | None]:
+def remainders(changes: Sequence[TextPair], old_values: Sequence[str | None]) -> list[str | None]:
     """For each earlier and later text: what is left of the earlier, which may be nothing.
 
-    None if it has several facts, and it is not plain which of them changed.
+    None if it has several facts, and neither the old value nor the texts show which one changed.
     """
     parts = [_parts(earlier) for earlier, _ in changes]
     distinct = list({part: 0 for each in parts if len(each) > 1 for part in each})
@@ -34,22 +34,26 @@ def remainders(changes: Sequence[TextPair]) -> list[str | None]:
     ]
     at_odds = {pair: each.at_odds for pair, each in zip(pairs, compare(pairs), strict=True)}
 
-    def remainder(earlier: str, later: str, own: Sequence[str]) -> str | None:
-        odds = {part: at_odds.get((_lead_in(earlier) + part, later), 1) for part in own}
+    def remainder(pair: TextPair, value: str | None, own: Sequence[str]) -> str | None:
+        lead_in, later = _lead_in(pair[0]), pair[1]
+        odds = {
+            part: 1
+            if value and value.lower() in part.lower()
+            else at_odds.get((lead_in + part, later), 1)
+            for part in own
+        }
         left = [part for part in own if part in facts and odds[part] < _UNTOUCHED_BELOW]
         if not left:
             return ""
-        is_plain = max(odds.values()) >= _CHANGED_FROM
-        return _lead_in(earlier) + " ".join(left) if is_plain else None
+        return lead_in + " ".join(left) if max(odds.values()) >= _CHANGED_FROM else None
 
-    return [remainder(*pair, own) for pair, own in zip(changes, parts, strict=True)]
+    return [remainder(*each) for each in zip(changes, old_values, parts, strict=True)]
 
 
 def _lead_in(text: str) -> str:
-    speaker = read(text).speaker
-    return f"{speaker}: " if speaker else ""
+    return text.removesuffix(without_speaker(text))
 
 
 def _parts(text: str) -> list[str]:
-    sentences = split_sentences(text.removeprefix(_lead_in(text)))
+    sentences = split_sentences(without_speaker(text))
     return [part for each in sentences for piece in _JOINT.split(each) if (part := tidy(piece))]

@@ -54,11 +54,13 @@ _LABELS = tuple(Label)
 
 
 class Marks(NamedTuple):
-    """Likelihoods. The first three mean something only for a sentence that lasts, or takes back."""
+    """Likelihoods. All but the last are only for a sentence that lasts, or takes back."""
 
     needs_context: float
     is_reason: float
     is_firm: float
+    # It says that it takes the place of something said before.
+    replaces: float
     at_work: float
 
 

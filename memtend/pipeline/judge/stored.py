@@ -10,7 +10,6 @@ from memtend.rules.planning import Planner
 from memtend.rules.promotion import promotion_steps
 from memtend.schemas.batch import BatchId
 from memtend.schemas.counts import Planned
-from memtend.schemas.verdict import Refusal
 from memtend.store.tables import batches, memories, vectors
 
 
@@ -36,8 +35,7 @@ def judge_stored(run: Run, batch_id: BatchId) -> Planned:
     verdicts = ask_for_verdicts(
         run, batch, judge_batches.pack(judged, links, stored, rule.batch_size), context
     )
-    missing = (r for r in verdicts.rulings if r.refusal is Refusal.MISSING_VERDICT)
-    unanswered = {*verdicts.unanswered, *(ruling.verdict.memory_id for ruling in missing)}
+    unanswered = verdicts.unanswered
     if unanswered:
         run.report.note(
             "The model gave no usable verdicts on some memories. The next pass asks again."

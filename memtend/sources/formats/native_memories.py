@@ -23,7 +23,7 @@ def parse(record: Fields, source: InputFile) -> MemoryRecord:
         if record.get(field) not in (None, "")
     }
     for field, value in known.items():
-        if field in ("created_at", "expires_at"):
+        if field in ("created_at", "expires_at", "valid_from", "valid_to"):
             known[field] = read_time(value, source)
         elif field in ("subject", "project") and not isinstance(value, dict | list):
             known[field] = as_label(value)

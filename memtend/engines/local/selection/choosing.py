@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from memtend.engines.local.selection.scoring import Said, is_confirmed, opens_with
+from memtend.models.embedding import embed
+from memtend.models.files import ENCODER
 from memtend.models.heads.sentences import ABOUT_THE_WORK, LASTING, Label, SentenceScores
 from memtend.schemas.conversation import Message, Role
 from memtend.schemas.policy import Privacy
@@ -14,6 +16,7 @@ _WORTH_KEEPING = {Privacy.PERSONAL: 0.15, Privacy.SHARED: 0.5}
 _MAY_BE_SHOWN = 0.2
 # In talk the summary's room is the limit, and the likeliest fill it.
 _WORTH_KEEPING_IN_TALK = 0.005
+_ON_THE_SAME_MATTER = 0.4
 _FULL_CHARS = 45
 _LIKELY, _SURELY = 0.5, 0.85
 _MAX_CONTEXT_CHARS = 160
@@ -95,6 +98,9 @@ class _Chooser:
             is_tied = marks.needs_context + marks.is_reason >= _LIKELY
             if said.scores.of(Label.TAKES_BACK) >= _LIKELY:
                 self._take_back(said)
+            elif marks.replaces >= _LIKELY and not self._is_talk and self._is_kept(said.scores):
+                self._drop_replaced(said)
+                self._begin(said, before, weight, is_tied=False)
             elif is_tied and self._goes_on(before, said):
                 last = self.points.pop()
                 sentences = (*last.sentences, said)
@@ -119,6 +125,18 @@ class _Chooser:
             last = self.points[-1].sentences[-1]
             if last in self._recent and last.turn.speaker == said.turn.speaker:
                 self.points.pop()
+
+    def _drop_replaced(self, said: Said) -> None:
+        own = [
+            point
+            for point in self.points
+            if point.sentences[0].turn.speaker == said.turn.speaker and not point.forgets
+        ]
+        if own:
+            vectors = embed([said.text, *(point.sentences[0].text for point in own)], ENCODER)
+            similarity = vectors[1:] @ vectors[0]
+            if similarity.max() >= _ON_THE_SAME_MATTER:
+                self.points.remove(own[similarity.argmax()])
 
     def _goes_on(self, before: Said | None, said: Said) -> bool:
         """Whether it belongs to the last point, which ends just before it."""
