@@ -80,7 +80,7 @@ class Consolidation(Frozen):
         0.3, ge=0, le=1, description="Cosine below which two memories are unrelated."
     )
     subject_min_similarity: float = Field(
-        0.2, ge=0, le=1, description="The same for one subject's, where a change shares few words."
+        0.1, ge=0, le=1, description="The same for one subject's, where a change shares few words."
     )
     revisit_days: Days = Field(30, description="Age at which a verdict may be asked for again.")
     promotion_projects: int = Field(

@@ -31,6 +31,7 @@ class ReviewQuestion(Frozen):
     # The memories' texts when it was asked. It is not opened if they have changed since.
     texts: tuple[str, ...]
     reason: str
+    # A new wording. In a conflict, what still holds of the older side if it has changed.
     proposal: str | None = None
     basis: str | None = None
 

@@ -3,12 +3,22 @@
 import argparse
 from collections.abc import Callable, Iterable
 from pathlib import Path
+from random import Random
 from typing import TypeVar
 
 import numpy as np
 
 from memtend.models.heads.weights import FOLDER, Weights
-from training import figures, life_heads, pair_head, reading, risk_head, sentence_head, value_head
+from training import (
+    figures,
+    life_heads,
+    made_up,
+    pair_head,
+    reading,
+    risk_head,
+    sentence_head,
+    value_head,
+)
 
 _SEED = 0
 _T = TypeVar("_T")
@@ -26,7 +36,8 @@ def main() -> None:
         _save("pairs", pair_head.fit(pairs, lives, values, chats, _SEED))
 
         _save("values", value_head.fit(values, _SEED))
-        _save("profile", life_heads.fit_profile(lives))
+        _save("profile", life_heads.fit_profile(lives, values, chats, _SEED))
+        lives += made_up.lives_of(values, _every(reading.questions, "questions"), Random(_SEED))
         _save("relevance", life_heads.fit_relevance(lives) | life_heads.fit_request_tokens(chats))
         _save("risks", risk_head.fit(_every(reading.risks, "risks"), chats, _SEED))
 

@@ -1,7 +1,8 @@
 """Fitting the two heads that read embeddings: what answers a question, and what is in a profile."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Iterable, Sequence
+from random import Random
 
 import numpy as np
 from scipy.optimize import minimize
@@ -11,25 +12,44 @@ from memtend.models.embedding import embed
 from memtend.models.files import ENCODER
 from memtend.models.heads.relevance import SCALE, odds_of_fitting
 from memtend.models.heads.sentences import LASTING, Label
+from memtend.models.heads.values import Attribute
 from memtend.models.heads.weights import sigmoid
 from memtend.models.transformer import transformer
 from memtend.schemas.vectors import Vectors
-from training.reading import ExampleChat, Life
+from training.made_up import with_another_value
+from training.reading import ExampleChat, ExampleValues, Life
 
 _PROFILE_STRENGTH = 3
+_OF_A_PROFILE = (Attribute.HOME, Attribute.EMPLOYER, Attribute.ROLE, Attribute.DIET)
+_POSSESSIONS = (Attribute.CAR, Attribute.PHONE, Attribute.COMPUTER)
+_PLAIN_CHARS, _VALUES_FOR_A_PLAIN_SENTENCE = 35, 10
 _RANK = 32
 _PENALTY = 25
 # Few of a life's statements answer any one question.
 _ANSWER_WEIGHT = 4
-_FEWEST_REQUESTS, _TIMES_AS_OFTEN = 4, 8
+_MANY_REQUESTS, _TIMES_AS_OFTEN = 10, 4
 
 
-def fit_profile(lives: Sequence[Life]) -> dict[str, Vectors]:
-    told = [(life, each) for life in lives if not life.is_a_team for each in life.told]
+def fit_profile(
+    lives: Sequence[Life], values: Sequence[ExampleValues], chats: Sequence[ExampleChat], seed: int
+) -> dict[str, Vectors]:
+    told = (each for life in lives if not life.is_a_team for each in life.told)
+    passing = (e for c in chats if not c.at_work for e in c.examples if e.label is Label.PASSING)
+    labels = {each.text: False for each in passing}
+    labels |= {v.text: True for v in values if any(a in _OF_A_PROFILE for a, _, _ in v.values)}
+    # A plain sentence's embedding is mostly its value, so the head must see many values in each.
+    random = Random(seed)
+    labels |= {
+        other: attribute in _OF_A_PROFILE
+        for _ in range(_VALUES_FOR_A_PLAIN_SENTENCE)
+        for each, attribute, other in with_another_value(values, random)
+        if len(each.text) <= _PLAIN_CHARS and attribute in (*_OF_A_PROFILE, *_POSSESSIONS)
+    }
+    labels |= {each.text: each.in_profile for each in told}
     # The `llm` engine writes no speaker's name in front.
-    texts = [*(life.as_stored(each) for life, each in told), *(each.text for _, each in told)]
-    labels = [each.in_profile for _, each in told] * 2
-    regression = LogisticRegression(C=_PROFILE_STRENGTH).fit(embed(texts, ENCODER), labels)
+    texts = [*labels, *(f"User: {text}" for text in labels)]
+    regression = LogisticRegression(C=_PROFILE_STRENGTH, max_iter=300)
+    regression.fit(embed(texts, ENCODER), [*labels.values()] * 2)
     return {"profile": regression.coef_[0], "profile_bias": regression.intercept_[0]}
 
 
@@ -60,16 +80,21 @@ def fit_relevance(lives: Sequence[Life]) -> dict[str, Vectors]:
 def fit_request_tokens(chats: Sequence[ExampleChat]) -> dict[str, Vectors]:
     """The tokens that ask for forgetting: those that facts have far less often than requests."""
 
-    def shares(labels: Collection[Label]) -> tuple[Counter[int], int]:
-        texts = {each.text for chat in chats for each in chat.examples if each.label in labels}
-        tokens = (set(transformer(ENCODER).tokenize(text).ids) for text in texts)
-        return Counter(token for each in tokens for token in each), len(texts)
+    examples = {each.text: each for chat in chats for each in chat.examples}.values()
 
-    (asking, requests), (telling, facts) = shares([Label.TAKES_BACK]), shares(LASTING)
+    def counts(texts: Iterable[str]) -> Counter[int]:
+        return Counter(i for text in texts for i in set(transformer(ENCODER).tokenize(text).ids))
+
+    requests = [each for each in examples if each.label is Label.TAKES_BACK]
+    facts = [each.text for each in examples if each.label in LASTING]
+    asking, telling = counts(each.text for each in requests), counts(facts)
+    # Some topics come up in many requests, but none in those that name nothing.
+    bare = counts(each.text for each in requests if "~" in each.marks)
     typical = [
         token
         for token, count in asking.items()
-        if count >= _FEWEST_REQUESTS and count / requests > _TIMES_AS_OFTEN * telling[token] / facts
+        if (bare[token] and count > 1) or count >= _MANY_REQUESTS
+        if count / len(requests) > _TIMES_AS_OFTEN * telling[token] / len(facts)
     ]
     return {"request_tokens": np.array(sorted(typical))}
 

@@ -1,6 +1,5 @@
 """Fitting the pair heads: logistic regressions on the encoder and on the inference model."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 from random import Random
@@ -18,6 +17,7 @@ from memtend.models.heads.sentences import LASTING
 from memtend.models.heads.values import ONE_FOR_EACH_PURPOSE
 from memtend.schemas.policy import Consolidation
 from memtend.schemas.vectors import Vectors
+from training.made_up import with_another_value
 from training.reading import ExampleChat, ExamplePair, ExampleValues, Life
 
 _LABELS = PairScores._fields
@@ -25,6 +25,7 @@ _COMPATIBLE = _LABELS.index("compatible")
 _STRENGTH = 0.01
 # The share of repeats, changes and contradictions that the screen must let through.
 _SCREEN_RECALL = 0.96
+_NEAR_IN_A_LIFE = 0.2
 _MOST_NEIGHBOURS = _MOST_SWAPPED = 700
 
 
@@ -36,7 +37,11 @@ def fit(
     seed: int,
 ) -> dict[str, Vectors]:
     neighbours = list(_neighbours(chats))
-    swapped = _with_another_value(values, Random(seed))
+    swapped = [
+        ExamplePair(each.language, "contradictory", each.text, other)
+        for each, attribute, other in with_another_value(values, Random(seed))
+        if attribute not in ONE_FOR_EACH_PURPOSE
+    ]
     pairs = [*pairs, *sorted(swapped, key=lambda pair: len(pair.earlier))[:_MOST_SWAPPED]]
     look_alikes = len(pairs)
     pairs = [
@@ -70,21 +75,11 @@ def _neighbours(chats: Sequence[ExampleChat]) -> Iterator[ExamplePair]:
                 yield ExamplePair(chat.language, "compatible", earlier, later)
 
 
-def _with_another_value(examples: Sequence[ExampleValues], random: Random) -> Iterator[ExamplePair]:
-    """The same sentence with another town or car in it, which few think of writing down."""
-    spans = [(each, *value) for each in examples for value in each.values]
-    known = defaultdict(list)
-    for each, attribute, start, end in spans:
-        known[each.language, attribute].append(each.text[start:end])
-    for each, attribute, start, end in spans:
-        text, other = each.text, random.choice(known[each.language, attribute])
-        if attribute not in ONE_FOR_EACH_PURPOSE and other != text[start:end]:
-            swapped = text[:start] + other + text[end:]
-            yield ExamplePair(each.language, "contradictory", text, swapped)
-
-
 def _pairs_in(life: Life) -> Iterator[ExamplePair]:
-    """Each statement with those that it ends or repeats, and with its nearest on other matters."""
+    """Each statement with those that it ends, and with its nearest on other matters.
+
+    A life's repeats are left out, as they are too loose to be merged.
+    """
     rule, told = Consolidation(), life.told
     vectors = embed([life.as_stored(each) for each in told], ENCODER)
     matters = list(range(len(told)))
@@ -97,10 +92,9 @@ def _pairs_in(life: Life) -> Iterator[ExamplePair]:
         labels = {
             earlier: "compatible"
             for earlier in nearest.tolist()
-            if similarity[earlier] >= rule.subject_min_similarity
-            and matters[earlier] != matters[at]
+            if similarity[earlier] >= _NEAR_IN_A_LIFE and matters[earlier] != matters[at]
         }
-        labels |= dict.fromkeys(later.ends, "changed") | dict.fromkeys(later.repeats, "same")
+        labels |= dict.fromkeys(later.ends, "changed")
         for earlier, label in labels.items():
             yield ExamplePair(life.language, label, told[earlier].text, later.text)
 

@@ -57,7 +57,7 @@ class ExamplePair:
 @dataclass(frozen=True)
 class LeadIn:
     language: str
-    replaces: bool
+    label: str
     words: str
 
 
@@ -138,7 +138,7 @@ def pairs(path: Path) -> Iterator[ExamplePair]:
 
 def lead_ins(path: Path) -> Iterator[LeadIn]:
     for language, label, *each in _rows(path):
-        yield from (LeadIn(language, label == "replaces", words) for words in each)
+        yield from (LeadIn(language, label, words) for words in each)
 
 
 def values(path: Path) -> Iterator[ExampleValues]:
@@ -150,6 +150,11 @@ def values(path: Path) -> Iterator[ExampleValues]:
                 found.append((Attribute(attribute), len(text), len(text) + len(words)))
             text += words
         yield ExampleValues(language, text, tuple(found))
+
+
+def questions(path: Path) -> Iterator[tuple[Attribute, str]]:
+    for attribute, *each in _rows(path):
+        yield from ((Attribute(attribute), question) for question in each)
 
 
 def risks(path: Path) -> Iterator[ExampleRisk]:

@@ -15,7 +15,7 @@ from memtend.models.heads.weights import sigmoid, softmax
 from memtend.models.transformer import transformer
 from memtend.schemas.vectors import Vectors
 from training.reading import CLOSE, OPEN, ROUGHLY, Example, ExampleChat, LeadIn, plain
-from training.variations import varied, with_lead_ins
+from training.variations import varied, with_a_request, with_lead_ins
 
 _HIDDEN = 160
 _EPOCHS = 10
@@ -25,7 +25,7 @@ _WEIGHT_DECAY = 0.5
 _INPUT_DROPOUT = 0.5
 # So that the head can judge a sentence alone, and leans on no one kind of context.
 _ALONE, _CONTEXT_DROPOUT = 0.2, 0.25
-_SPAN_WEIGHT = 0.3
+_SPAN_WEIGHT = 0.6
 _LABELS = list(Label)
 _FRAMED = [_LABELS.index(label) for label in (Label.SHOWN, Label.HYPOTHETICAL)]
 _UNKNOWN = np.nan
@@ -44,7 +44,12 @@ class _Encoded:
 
 def fit(chats: Sequence[ExampleChat], lead_ins: Sequence[LeadIn], seed: int) -> dict[str, Vectors]:
     random, generator = Random(seed), np.random.default_rng(seed)
-    chats = [*chats, *varied(chats, random), *with_lead_ins(chats, lead_ins, random)]
+    chats = [
+        *chats,
+        *varied(chats, random),
+        *with_lead_ins(chats, lead_ins, random),
+        *with_a_request(chats, random),
+    ]
     texts = list({example.text: 0 for chat in chats for example in chat.examples})
     with ThreadPoolExecutor() as threads:
         states = dict(zip(texts, threads.map(_states, texts), strict=True))

@@ -15,6 +15,9 @@ _SHARE_WITH_ASIDE = 0.5
 _FRAMES = (Label.TASK, Label.QUESTION, Label.SMALL_TALK, Label.DENIES, Label.CONFIRMS)
 _NOT_THEIRS = (Label.SHOWN, Label.HYPOTHETICAL, Label.OTHER_PERSON)
 _USES_OF_A_LEAD_IN = 5
+_SHARE_RESTAGED = 0.5
+_SHARE_WITH_REQUEST = 0.3
+_BRIEF_CHARS = 60
 _SHORT_CHARS = 20
 _FRAMING = re.compile(r"[:：>\"“«„「]")
 _STOP = re.compile(rf"[.!。！]+(?={CLOSE}?$)")
@@ -28,7 +31,7 @@ def varied(chats: Sequence[ExampleChat], random: Random) -> list[ExampleChat]:
     copies += [
         _showing_another(chat, asides[chat.language, chat.at_work], random)
         for chat in chats
-        if any(_shows_a_statement(example) for example in chat.examples)
+        if any(map(_shows_a_statement, chat.examples)) and random.random() < _SHARE_RESTAGED
     ]
     return [_run_together(chat, random) for chat in copies]
 
@@ -36,7 +39,7 @@ def varied(chats: Sequence[ExampleChat], random: Random) -> list[ExampleChat]:
 def with_lead_ins(
     chats: Sequence[ExampleChat], lead_ins: Sequence[LeadIn], random: Random
 ) -> Iterator[ExampleChat]:
-    """A statement after each lead-in, some of which say that it replaces an earlier one."""
+    """Statements with each lead-in, which may say that they replace another, or are only shown."""
     statements = defaultdict(list)
     for chat in chats:
         plain = (e for e in chat.examples if e.label in LASTING and not e.marks.strip("!"))
@@ -44,15 +47,47 @@ def with_lead_ins(
             (chat, e) for e in plain if not e.by_assistant and OPEN not in e.marked_text
         ]
     for lead_in in lead_ins:
-        gap = "" if lead_in.language in ("zh", "ja") else " "
         for chat, example in random.sample(statements[lead_in.language], _USES_OF_A_LEAD_IN):
-            led = replace(
-                example,
-                marked_text=f"{lead_in.words}{gap}{_spanned(_continuing(example.marked_text))}",
-                marks=example.marks + "<" * lead_in.replaces,
-            )
-            before = chat.examples[: chat.examples.index(example)]
-            yield replace(chat, examples=(*before[-random.randrange(1, 4) :], led))
+            before = chat.examples[: chat.examples.index(example)][-random.randrange(1, 4) :]
+            is_shown = lead_in.label in ("shows", "credits")
+            yield replace(chat, examples=(*(() if is_shown else before), *_led(example, lead_in)))
+
+
+def _led(example: Example, lead_in: LeadIn) -> list[Example]:
+    words = lead_in.words + ("" if lead_in.language in ("zh", "ja") else " ")
+    shown = replace(example, marked_text=example.text, label=Label.SHOWN, marks="")
+    if lead_in.label == "shows":
+        return [replace(shown, marked_text=words + example.text)]
+    if lead_in.label == "credits":
+        return [shown, replace(shown, marked_text=lead_in.words, label=Label.OTHER_PERSON)]
+    marks = example.marks + "<" * (lead_in.label == "replaces")
+    return [
+        replace(
+            example, marked_text=words + _spanned(_continuing(example.marked_text)), marks=marks
+        )
+    ]
+
+
+def with_a_request(chats: Sequence[ExampleChat], random: Random) -> Iterator[ExampleChat]:
+    """A brief statement that runs into a question, or that follows one."""
+    brief = defaultdict(list)
+    for chat in chats:
+        for each in chat.examples:
+            if (
+                len(each.text) <= _BRIEF_CHARS
+                and not each.by_assistant
+                and not each.marks.strip("!")
+            ):
+                brief[chat.language, chat.at_work].append(replace(each, turn=0))
+    for (language, at_work), examples in brief.items():
+        requests = [each for each in examples if each.label is Label.QUESTION]
+        for each in examples if requests else ():
+            if each.label in LASTING and random.random() < _SHARE_WITH_REQUEST:
+                request = random.choice(requests)
+                joined = _joined(each, request, language, random)
+                is_joined = joined and random.random() < _SHARE_JOINED
+                said = (joined,) if joined and is_joined else (request, each)
+                yield ExampleChat(language, at_work, said)
 
 
 def _shows_a_statement(example: Example) -> bool:

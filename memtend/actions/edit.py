@@ -112,7 +112,7 @@ def unprotect(home: Home, memory_id: str, actor: str) -> Memory:
 
 
 def reopen(home: Home, memory_id: str, actor: str) -> Memory:
-    """Both are true: it stands again, and what ended it will not end it a second time."""
+    """Both are true: it stands again, and nothing in its chain ends it a second time."""
     with Store(home).write() as tx:
         before = memories.get(tx, memory_id)
         if not before.valid_to:
@@ -120,9 +120,14 @@ def reopen(home: Home, memory_id: str, actor: str) -> Memory:
         after = reopened(before).but(renewed_at=tx.now)
         reason = "A person said that it still holds."
         change = Change(operation=Operation.REOPEN, before=before, after=after, reason=reason)
-        mark = marks.ending(memory_id, str(before.superseded_by))
+        chain, later = memories.chained(tx, before.corpus, [before.subject]), list[str]()
+        link = before
+        while link.superseded_by in chain and link.superseded_by not in later:
+            later.append(link.superseded_by)
+            link = chain[link.superseded_by]
+        dismissed = tuple(marks.ending(memory_id, successor) for successor in later)
         ManualRun(before.corpus, "reopen", actor).apply(
-            tx, [Step(changes=(change,), dismisses=(mark,))]
+            tx, [Step(changes=(change,), dismisses=dismissed)]
         )
     return after
 

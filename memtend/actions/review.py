@@ -10,7 +10,7 @@ from memtend.errors import InputError
 from memtend.home import Home
 from memtend.rules import marks
 from memtend.rules.merging import absorb
-from memtend.rules.time.endings import ended
+from memtend.rules.time.endings import ended, keeping_the_rest
 from memtend.schemas.base import Frozen
 from memtend.schemas.memory import Memory, Priority, Status
 from memtend.schemas.plan import Change, Operation, Step
@@ -60,10 +60,10 @@ class ReviewSession:
         self._runs: dict[str, ManualRun] = {}
 
     def settle(
-        self, tx: Transaction, review: Review, answer: ReviewStatus, step: Step
+        self, tx: Transaction, review: Review, answer: ReviewStatus, step: Step, *more: Step
     ) -> RunSummary:
         run = self._runs.setdefault(review.corpus, ManualRun(review.corpus, "review", self.actor))
-        run.apply(tx, [step.but(settles={review.id: answer})])
+        run.apply(tx, [step.but(settles={review.id: answer}), *more])
         return run.summary(tx)
 
 
@@ -182,7 +182,9 @@ def changed(
     reason = f"A person settled the conflict {review_id} as a change."
     after = ended(earlier, later)
     change = Change(operation=Operation.END, before=earlier, after=after, reason=reason)
-    return session.settle(tx, review, ReviewStatus.RESOLVED, Step(changes=(change,)))
+    has_rest = review.proposal and earlier.created_at <= later.created_at
+    rest = [keeping_the_rest(after, str(review.proposal), tx.home.memory_id)] if has_rest else []
+    return session.settle(tx, review, ReviewStatus.RESOLVED, Step(changes=(change,)), *rest)
 
 
 def reword(home: Home, review_id: str, text: str, actor: str) -> RunSummary:

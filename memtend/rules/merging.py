@@ -1,6 +1,7 @@
 """What one memory becomes when it takes in another."""
 
 from collections.abc import Iterable, Sequence
+from datetime import date
 
 from memtend.rules.copies import without_copies
 from memtend.schemas.memory import MAX_TAGS, Citation, Memory, Priority
@@ -38,12 +39,11 @@ def absorb(survivor: Memory, others: Sequence[Memory], *, reworded: bool = False
 
 def confirm(memory: Memory, repeats: Sequence[Memory]) -> Memory:
     """Add the evidence of repeats. Neither a copy nor a second reading adds or renews anything."""
-    cited = {_origin(citation) for citation in memory.citations}
     fresh = [
         citation.but(worded=False)
         for repeat in repeats
         for citation in repeat.citations
-        if _origin(citation) not in cited
+        if not any(_is_one_saying(citation, cited) for cited in memory.citations)
     ]
     citations = without_copies(memory.citations + joined(fresh))
     if set(citations) <= set(memory.citations):
@@ -69,18 +69,30 @@ def _outlasting(memory: Memory, repeats: Sequence[Memory]) -> Memory:
 
 
 def joined(citations: Iterable[Citation]) -> tuple[Citation, ...]:
-    """One citation for each conversation."""
-    by_origin: dict[tuple[str | None, str | None], Citation] = {}
+    """One citation for each conversation and day."""
+    by_origin: dict[object, Citation] = {}
     for citation in citations:
-        if earlier := by_origin.get(_origin(citation)):
+        origin = _origin(citation), _day(citation)
+        if earlier := by_origin.get(origin):
             citation = earlier.but(
                 message_ids=tuple(dict.fromkeys(earlier.message_ids + citation.message_ids)),
                 worded=earlier.worded or citation.worded,
                 said_at=max(filter(None, (earlier.said_at, citation.said_at)), default=None),
                 passages=tuple(dict.fromkeys(earlier.passages + citation.passages)),
             )
-        by_origin[_origin(citation)] = citation
+        by_origin[origin] = citation
     return tuple(by_origin.values())
+
+
+def _is_one_saying(one: Citation, other: Citation) -> bool:
+    """What a long conversation says again on another day may have come back."""
+    is_read_again = not set(one.message_ids).isdisjoint(other.message_ids)
+    is_same_day = _day(one) == _day(other) or None in (one.said_at, other.said_at)
+    return _origin(one) == _origin(other) and (is_read_again or is_same_day)
+
+
+def _day(citation: Citation) -> date | None:
+    return citation.said_at and citation.said_at.date()
 
 
 def _origin(citation: Citation) -> tuple[str | None, str | None]:

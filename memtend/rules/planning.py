@@ -109,7 +109,7 @@ class Planner:
         elif both_are_true(earlier, later, self._context):
             self._without_effect.append(Ruling(verdict=verdict, refusal=Refusal.DISMISSED))
         elif is_unsound or not projects_agree(earlier, later):
-            self._dispute(Ruling(verdict=verdict), str(verdict.other_id))
+            self._dispute(Ruling(verdict=verdict.but(text=None)), str(verdict.other_id))
         elif earlier.id not in self._stored and is_replaced_at_once(earlier, later):
             if verdict.text:
                 self._working[earlier.id] = earlier.but(text=verdict.text)
@@ -280,8 +280,9 @@ class Planner:
             reason = verdict.reason
             if ruling.refusal is Refusal.TEXTS_CLASH:
                 reason = "They look alike, but differ in a number, a negation or who does what."
+            has_text = kind is ReviewKind.REWORDING or verdict.action is Action.CHANGE
             question = self._question(kind, ids, reason).but(
-                proposal=verdict.text if kind is ReviewKind.REWORDING else None, basis=verdict.basis
+                proposal=verdict.text if has_text else None, basis=verdict.basis
             )
             yield Step(question=question, rulings=(ruling,))
 

@@ -1,6 +1,6 @@
 """Reversing a run from its audit entries, while keeping what was changed since."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import groupby
@@ -26,7 +26,19 @@ class _CannotReverseError(Exception):
 def reversal(
     entries: Sequence[AuditEntry], current: Mapping[str, Memory], now: datetime
 ) -> tuple[list[Step], list[Irreversible]]:
-    """A merge is reversed whole or not at all."""
+    """A merge is reversed whole or not at all, and an ending only if its successor goes too."""
+    _, left = _reversal(entries, current, now, staying=())
+    created = {entry.memory_id for entry in entries if entry.operation is Operation.CREATE}
+    staying = {each.memory_id for each in left if each.memory_id in created & current.keys()}
+    return _reversal(entries, current, now, staying)
+
+
+def _reversal(
+    entries: Sequence[AuditEntry],
+    current: Mapping[str, Memory],
+    now: datetime,
+    staying: Container[str],
+) -> tuple[list[Step], list[Irreversible]]:
     state: dict[str, Memory | None] = dict(current)
     steps, left = [], []
     for _, grouped in groupby(reversed(entries), key=lambda entry: entry.step):
@@ -34,6 +46,9 @@ def reversal(
         changes, within = [], dict[str, Memory | None]()
         try:
             for entry in group:
+                ends = entry.operation is Operation.END
+                if ends and entry.after and entry.after.superseded_by in staying:
+                    raise _CannotReverseError("what ended it stays")
                 memory = within.get(entry.memory_id, state.get(entry.memory_id))
                 changes.append(_reversed(entry, memory, now))
                 within[entry.memory_id] = changes[-1].after

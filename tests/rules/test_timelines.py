@@ -6,13 +6,14 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from memtend.actions import edit
+from memtend.actions import edit, erase, review
 from memtend.actions.manage_corpus import ensure
 from memtend.actions.manual_run import ManualRun
 from memtend.actions.undo import undo
 from memtend.home import Home
 from memtend.rules.guards import GuardContext
 from memtend.rules.planning import Planner
+from memtend.schemas.erasure import Target
 from memtend.schemas.memory import Citation, Memory, RequestToForget, Source, new_id
 from memtend.schemas.plan import Change, Operation, Step
 from memtend.schemas.policy import Policy, Privacy
@@ -232,3 +233,73 @@ def test_only_a_request_makes_a_run_forget(life):
     life.learn(fact)
     life.learn(other, rulings=[ruling(other, Action.FORGET, fact)])
     assert life.stored() == [fact, other]
+
+
+def test_a_value_comes_back_within_one_long_conversation(life):
+    for day, home in enumerate(["Oslo", "Riga", "Oslo"]):
+        life.learn(said(home, 10 * day, chat="long"))
+    assert life.intervals() == [(0, 10, "Oslo"), (10, 20, "Riga"), (20, None, "Oslo")]
+
+
+def test_the_rest_of_a_memory_is_kept_once_however_many_changes_name_it(life):
+    both, rest = said("I am vegan and allergic to soy.", 0), "I am allergic to soy."
+    life.learn(both)
+    later = [said("I eat eggs.", 5), said("I eat fish.", 6)]
+    life.learn(*later, rulings=[ruling(each, Action.CHANGE, both, text=rest) for each in later])
+    for each in later:
+        edit.delete(life.home, each.id, "user")
+    again = said("I eat meat.", 9)
+    life.learn(again, rulings=[ruling(again, Action.CHANGE, both, text=rest)])
+    assert [memory.text for memory in life.stored() if memory.is_standing] == [rest, again.text]
+
+
+def settle_as_changed(life, to="newer"):
+    with life.store.write() as tx:
+        review.changed(tx, reviews.queue(tx)[0].id, review.ReviewSession("user"), to)
+
+
+def test_a_conflict_that_is_settled_as_a_change_keeps_the_rest_too(life):
+    both, fish = said("I am vegan and allergic to soy.", 0), said("I eat fish.", 5)
+    verdict = ruling(fish, Action.CHANGE, both, text="I am allergic to soy.")
+    life.learn(both, fish, rulings=[verdict], follows=False)
+    settle_as_changed(life)
+    assert {m.text for m in life.stored() if m.is_standing} == {fish.text, verdict.verdict.text}
+
+
+def test_the_older_side_stays_when_a_person_chooses_it(life):
+    oslo = said("Oslo", 0)
+    life.learn(oslo, said("Riga", 5), follows=False)
+    settle_as_changed(life, to=oslo.id)
+    life.learn(said("Oslo", 2))
+    assert [memory.text for memory in life.stored() if memory.is_standing] == ["Oslo"]
+
+
+def test_a_protected_memory_that_a_person_ended_can_come_back(life):
+    riga = said("Riga", 5)
+    life.learn(said("Oslo", 0, pinned=True), riga)
+    settle_as_changed(life, to=riga.id)
+    life.learn(said("Oslo", 9))
+    assert life.intervals() == [(0, 5, "Oslo"), (5, 9, "Riga"), (9, None, "Oslo")]
+
+
+def test_undoing_a_middle_run_brings_no_old_value_back(life):
+    runs = [life.learn(said(home, day)) for day, home in enumerate(["Oslo", "Riga", "Bern"])]
+    with life.store.write() as tx:
+        assert undo(tx, runs[1].plan.run_id, "user").findings
+    assert life.intervals() == [(0, 1, "Oslo"), (1, 2, "Riga"), (2, None, "Bern")]
+
+
+def test_both_are_true_holds_against_the_whole_chain(life):
+    oslo, bern = said("Oslo", 0), said("Bern", 6)
+    life.learn(oslo, said("Riga", 3), bern)
+    edit.reopen(life.home, oslo.id, "user")
+    life.learn(rulings=[ruling(bern, Action.CHANGE, oslo)])
+    assert (0, None, "Oslo") in life.intervals()
+
+
+def test_erasure_never_gives_a_memory_its_deleted_successors_text(life):
+    riga = said("Riga", 5, pinned=True)
+    life.learn(said("Oslo", 0, chat=f"{life.home.conversation_hash('first')}-0"), riga)
+    edit.delete(life.home, riga.id, "user")
+    erase.carry_out(life.home, erase.request(life.home, Target.CONVERSATION, "first", None, "user"))
+    assert life.stored() == []

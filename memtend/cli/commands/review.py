@@ -120,7 +120,8 @@ def print_item(item: "ReviewItem", *, with_reason: bool) -> None:
         label = plain(f"  {memory.id} {memory.last_said_at:%Y-%m-%d} ", "dim")
         out.print(label + plain(memory.text), soft_wrap=True)
     if review.proposal:
-        out.print(plain(f"  proposed: {review.proposal}"), soft_wrap=True)
+        what = "kept if it changed" if review.kind is ReviewKind.CONFLICT else "proposed"
+        out.print(plain(f"  {what}: {review.proposal}"), soft_wrap=True)
     print_changes(item.changes)
 
 

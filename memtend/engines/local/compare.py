@@ -12,7 +12,7 @@ from memtend.text.terms import read, same_speaker
 from memtend.text.vetoes import clash
 
 # A wrong merge loses a fact, while a missed one only costs room.
-_SURELY_THE_SAME = 0.9
+_SURELY_THE_SAME = 0.85
 _LIKELY_AT_ODDS = 0.6
 # A person decides on a promotion, so one intent is looser than one meaning.
 _ALIKE_ENOUGH, _NEAR_ENOUGH = 0.3, 0.8
@@ -85,7 +85,7 @@ def are_of_two_speakers(a: str, b: str) -> bool:
 
 
 def _are_equal(a: str, b: str) -> bool:
-    return wording(a) == wording(b)
+    return a == b or (wording(a) == wording(b) and not clash(a, b))
 
 
 def _has_placeholder(a: str, b: str) -> bool:

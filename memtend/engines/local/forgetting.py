@@ -12,8 +12,8 @@ from memtend.text.languages import language_of
 from memtend.text.terms import without_speaker
 
 # In log odds. What is asked for may never have been learnt, so being the nearest is not enough.
-_MEANT_FROM = 1.5
-_FOR_A_SHARED_WORD = 1.5
+_MEANT_FROM = 0.5
+_FOR_A_SHARED_WORD = 2.0
 _AS_GOOD_WITHIN = 1.0
 
 

@@ -23,7 +23,7 @@ Memories = Mapping[str, Memory]
 
 _AT_ODDS = (Relation.CHANGED, Relation.CONTRADICTORY)
 # A wrong ending hides a true fact. Of a team's, several often hold side by side.
-_SURE_OF_A_PERSON, _SURE_OF_A_TEAM = 0.7, 0.85
+_SURE_OF_A_PERSON, _SURE_OF_A_TEAM = 0.6, 0.85
 _REASONS = {
     Relation.SAME: "One restates the other.",
     Relation.CHANGED: "The later one says that this has changed.",

@@ -7,7 +7,8 @@ from memtend.models.heads.pairs import TextPair
 from memtend.models.heads.values import ONE_FOR_EACH_PURPOSE, Attribute, Value, values_in
 from memtend.text.terms import without_speaker
 
-_SURE = 0.5
+# The likelihood that both are values of it.
+_SURE = 0.35
 # The cosine from which two doses or suppliers may be for the same purpose.
 _ONE_PURPOSE = 0.4
 # So much of a word is the same in all of its forms.
@@ -32,7 +33,7 @@ def _replaced(
         was, now = old[attribute], new[attribute]
         is_one_thing = attribute not in ONE_FOR_EACH_PURPOSE or similarity >= _ONE_PURPOSE
         is_another = not _names(now.words, was.words) and not _names(earlier, now.words)
-        if min(was.likelihood, now.likelihood) >= _SURE and is_one_thing and is_another:
+        if was.likelihood * now.likelihood >= _SURE and is_one_thing and is_another:
             return was.words
     return None
 

@@ -33,9 +33,11 @@ def summarize(
 
 def _within_room(lines: Sequence[SummaryLine], conversation: Conversation) -> list[SummaryLine]:
     room = max(_MIN_ROOM_CHARS, _SHARE * sum(len(m.content) for m in conversation.messages))
-    kept: dict[str, SummaryLine] = {}
-    for line in sorted(lines, key=lambda line: -line.weight):
-        if line.text not in kept and len(line.text) <= room:
-            kept[line.text] = line
-            room -= len(line.text)
-    return [line for line in lines if kept.get(line.text) is line]
+    # Of one day's repeats the last counts, as it is the final word.
+    last = {(line.text, line.said_at and line.said_at.date()): at for at, line in enumerate(lines)}
+    kept = []
+    for at in sorted(last.values(), key=lambda at: -lines[at].weight):
+        if len(lines[at].text) <= room:
+            kept.append(at)
+            room -= len(lines[at].text)
+    return [lines[at] for at in sorted(kept)]

@@ -15,6 +15,8 @@ TextPair = tuple[str, str]
 
 # A pair that the first direction finds this surely compatible is spared the second.
 _SURELY_COMPATIBLE = 0.95
+# Where the features have the model's own likelihood that one text follows from the other.
+_ENTAILS, _ENTAILED_FROM = -3, 0.5
 
 
 class PairScores(NamedTuple):
@@ -48,12 +50,19 @@ def score_pairs(pairs: Sequence[TextPair], weights: Weights | None = None) -> li
     ]
     backward = inference_features([(later, earlier) for earlier, later in undecided])
     found = {
-        pair: softmax(
-            np.hstack([forward[pair], features]) @ head["both_ways"] + head["both_ways_bias"]
-        )
+        pair: _scores(head, forward[pair], features)
         for pair, features in zip(undecided, backward, strict=True)
     }
-    return [PairScores(*found[pair].tolist()) if pair in found else _UNRELATED for pair in pairs]
+    return [found.get(pair, _UNRELATED) for pair in pairs]
+
+
+def _scores(head: Weights, forward: Vectors, backward: Vectors) -> PairScores:
+    logits = np.hstack([forward, backward]) @ head["both_ways"] + head["both_ways_bias"]
+    scores = PairScores(*softmax(logits).tolist())
+    # On text unlike its examples, the head takes one mood for one meaning.
+    if max(forward[_ENTAILS], backward[_ENTAILS]) < _ENTAILED_FROM:
+        return scores._replace(same=0, compatible=scores.compatible + scores.same)
+    return scores
 
 
 def screening_features(pairs: Sequence[TextPair]) -> Vectors:
@@ -73,5 +82,7 @@ def inference_features(pairs: Sequence[TextPair]) -> Vectors:
     if not pairs:
         return np.empty((0, 0), np.float32)
     return transformer(INFERENCE).rows(
-        pairs, ("layer_10", "pooled"), lambda inner, pooled: np.hstack([inner.mean(axis=1), pooled])
+        pairs,
+        ("layer_10", "pooled", "logits"),
+        lambda inner, pooled, logits: np.hstack([inner.mean(axis=1), pooled, softmax(logits)]),
     )

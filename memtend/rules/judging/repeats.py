@@ -1,8 +1,10 @@
 """Verdicts on newcomers that need no engine: exact repeats, and those with no neighbour."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from memtend.rules.merging import wording
+from memtend.rules.time.endings import share_one_conversation
 from memtend.schemas.memory import Memory
 from memtend.schemas.verdict import Action, Link, Ruling, Verdict
 
@@ -18,11 +20,13 @@ def repeat_of(newcomer: Memory, original: Memory) -> Ruling:
 
 
 def among(newcomers: Sequence[Memory]) -> Iterator[Ruling]:
-    firsts: dict[tuple[str | None, str | None, str], Memory] = {}
+    """Within its first conversation, a statement counts where it was last said."""
+    twins = defaultdict(list)
     for memory in newcomers:
-        first = firsts.setdefault((memory.subject, memory.project, wording(memory.text)), memory)
-        if first is not memory:
-            yield repeat_of(memory, first)
+        twins[memory.subject, memory.project, wording(memory.text)].append(memory)
+    for first, *rest in twins.values():
+        original = next((m for m in reversed(rest) if share_one_conversation(first, m)), first)
+        yield from (repeat_of(each, original) for each in (first, *rest) if each is not original)
 
 
 def without_the_engine(

@@ -1,10 +1,12 @@
 """Whether one memory may end another, and what ending it does."""
 
+from collections.abc import Callable
 from datetime import timedelta
 
 from memtend.rules import marks
 from memtend.rules.guards import GuardContext
 from memtend.schemas.memory import Memory, Source
+from memtend.schemas.plan import Change, Operation, Step
 from memtend.schemas.verdict import Refusal
 
 # A conversation that is taken up again after longer than this tells a history.
@@ -12,7 +14,18 @@ _ONE_SITTING = timedelta(days=1)
 
 
 def ended(earlier: Memory, later: Memory) -> Memory:
-    return earlier.but(valid_to=max(later.valid_from, earlier.last_said_at), superseded_by=later.id)
+    said = earlier.last_said_at
+    # A person may choose a successor that was also said before it.
+    again = [moment for moment in later.said_at if moment > said]
+    end = again[0] if again and later.created_at < said else max(later.valid_from, said)
+    return earlier.but(valid_to=end, superseded_by=later.id)
+
+
+def keeping_the_rest(memory: Memory, text: str, id_of: Callable[[str], str]) -> Step:
+    """A step of its own, so that the ending goes ahead if this is stored already."""
+    rest = reopened(memory).but(id=id_of(f"{memory.id} rest"), text=text)
+    reason = "This part of an ended memory still holds."
+    return Step(changes=(Change(operation=Operation.CREATE, after=rest, reason=reason),))
 
 
 def reopened(memory: Memory) -> Memory:

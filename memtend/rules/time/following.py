@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from memtend.rules.guards import GuardContext
-from memtend.rules.time.endings import both_are_true, may_end, reopened
+from memtend.rules.time.endings import both_are_true, keeping_the_rest, may_end, reopened
 from memtend.rules.time.intervals import intervals
 from memtend.schemas.memory import Memory
 from memtend.schemas.plan import Change, Operation, Step
@@ -62,35 +62,24 @@ def _steps(
                 after = reopened(memory)
                 questions.append(_conflict(memory, successor))
         if after != before:
-            changes += _changes(before, after, of_memory[memory.id], context)
+            changes.append(_change(before, after, of_memory[memory.id]))
+            left = [verdict.text for verdict in of_memory[memory.id] if verdict.text]
+            if left and changes[-1].operation is Operation.END:
+                yield keeping_the_rest(after, min(left, key=len), context.id_of)
     rulings = tuple(Ruling(verdict=verdict) for verdict in verdicts.values())
     if changes or rulings:
         yield Step(changes=tuple(changes), rulings=rulings)
     yield from (Step(question=question) for question in questions)
 
 
-def _changes(
-    before: Memory | None, after: Memory, verdicts: Sequence[Verdict], context: GuardContext
-) -> Iterator[Change]:
+def _change(before: Memory | None, after: Memory, verdicts: Sequence[Verdict]) -> Change:
     if before is None:
-        yield Change(operation=Operation.CREATE, after=after, reason="It has become true again.")
-        return
-    ends = after.valid_to is not None and before.valid_to is None
-    change = Change(
-        operation=Operation.END if ends else Operation.UPDATE,
-        before=before,
-        after=after,
-        reason=_REASON,
-    )
-    if not (ends and verdicts):
-        yield change
-        return
-    yield change.but(reason=verdicts[0].reason, basis=verdicts[0].basis)
-    # Where two changes each leave a part, neither part is sure to hold.
-    if len(verdicts) == 1 and (text := verdicts[0].text):
-        rest = reopened(after).but(id=context.id_of(f"{after.id} rest"), text=text)
-        reason = "This part of an ended memory still holds."
-        yield Change(operation=Operation.CREATE, after=rest, reason=reason, basis=verdicts[0].basis)
+        return Change(operation=Operation.CREATE, after=after, reason="It has become true again.")
+    change = Change(operation=Operation.UPDATE, before=before, after=after, reason=_REASON)
+    if before.valid_to or not after.valid_to:
+        return change
+    cause = {"reason": verdicts[0].reason, "basis": verdicts[0].basis} if verdicts else {}
+    return change.but(operation=Operation.END, **cause)
 
 
 def _conflict(earlier: Memory, later: Memory) -> ReviewQuestion:

@@ -45,7 +45,9 @@ def _in_one_chain(thread: Mapping[str, Memory]) -> Iterator[Pair]:
     for memory in thread.values():
         passed, link = {memory.id}, memory
         while (later := thread.get(link.superseded_by or "")) and later.id not in passed:
-            yield frozenset((memory.id, later.id))
+            # Where a person chose the older as the successor, that is not to be reordered.
+            if later.created_at > memory.created_at:
+                yield frozenset((memory.id, later.id))
             passed.add(later.id)
             link = later
 
@@ -60,7 +62,7 @@ def _pieces(
     returns: list[Memory] = []
     for memory in members:
         spells = [list(g) for _, g in groupby(memory.said_at, lambda at: bisect_left(cuts, at))]
-        if memory.protected or len(spells) == 1:
+        if (memory.protected and not memory.valid_to) or len(spells) == 1:
             kept.append(memory)
             continue
         first, *later = (_said_within(memory, spell) for spell in spells)

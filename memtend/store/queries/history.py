@@ -19,7 +19,9 @@ def images_behind(tx: Transaction, memory_id: str) -> list[Memory]:
     """What the log still has of a memory and of those merged into it, newest first."""
     rows = tx.rows(
         """SELECT after, before FROM store.audit
-           WHERE step IN (SELECT step FROM store.audit WHERE memory_id = $id) ORDER BY seq DESC""",
+           WHERE memory_id = $id OR operation = 'merge' AND step IN (
+               SELECT step FROM store.audit WHERE memory_id = $id AND operation = 'merge')
+           ORDER BY seq DESC""",
         id=memory_id,
     )
     return [Memory.model_validate_json(image) for row in rows for image in row if image]

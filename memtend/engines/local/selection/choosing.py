@@ -11,14 +11,15 @@ from memtend.schemas.conversation import Message, Role
 from memtend.schemas.policy import Privacy
 
 # How likely a sentence must be to last. A shared memory reaches everyone, so it needs more.
-_WORTH_KEEPING = {Privacy.PERSONAL: 0.15, Privacy.SHARED: 0.5}
+_WORTH_KEEPING = {Privacy.PERSONAL: 0.15, Privacy.SHARED: 0.45}
 # A stranger's words do more harm than a fact that is missed.
-_MAY_BE_SHOWN = 0.2
+_MAY_BE_SHOWN = {Privacy.PERSONAL: 0.35, Privacy.SHARED: 0.2}
 # In talk the summary's room is the limit, and the likeliest fill it.
 _WORTH_KEEPING_IN_TALK = 0.005
 _ON_THE_SAME_MATTER = 0.4
 _FULL_CHARS = 45
 _LIKELY, _SURELY = 0.5, 0.85
+_TIED_FROM = 0.45
 _MAX_CONTEXT_CHARS = 160
 _MAX_POINT_CHARS = 400
 _MAY_COMPLETE = (*LASTING, Label.TASK, Label.PASSING)
@@ -63,7 +64,9 @@ def worth(scores: SentenceScores, privacy: Privacy) -> float:
 
 def lasts(scores: SentenceScores, privacy: Privacy) -> bool:
     likelihood = worth(scores, privacy)
-    is_theirs = scores.of(Label.SHOWN) < _MAY_BE_SHOWN and scores.of(*_NOT_THEIRS) < 2 * likelihood
+    is_theirs = (
+        scores.of(Label.SHOWN) < _MAY_BE_SHOWN[privacy] and scores.of(*_NOT_THEIRS) < 2 * likelihood
+    )
     return is_theirs and likelihood >= _WORTH_KEEPING[privacy]
 
 
@@ -95,7 +98,7 @@ class _Chooser:
         self._recent, self._last_turn = (*self._last_turn, *turn), turn
         for before, said in zip((prompt, *turn), turn, strict=False):
             weight, marks = worth(said.scores, self._privacy), said.scores.marks
-            is_tied = marks.needs_context + marks.is_reason >= _LIKELY
+            is_tied = marks.needs_context + marks.is_reason >= _TIED_FROM
             if said.scores.of(Label.TAKES_BACK) >= _LIKELY:
                 self._take_back(said)
             elif marks.replaces >= _LIKELY and not self._is_talk and self._is_kept(said.scores):
@@ -147,7 +150,12 @@ class _Chooser:
             return False
         # Read as an order or a remark, a rule's exception would be lost and the rule changed.
         scores = said.scores
-        completes = scores.marks.is_reason >= _SURELY and scores.likeliest() in _MAY_COMPLETE
+        is_surely_tied = scores.marks.is_reason + scores.marks.needs_context >= _SURELY
+        completes = (
+            is_surely_tied
+            and scores.marks.is_reason >= _LIKELY
+            and scores.likeliest() in _MAY_COMPLETE
+        )
         chars = sum(len(each.text) for each in (*sentences, said))
         return (completes or self._is_kept(scores)) and chars <= _MAX_POINT_CHARS
 

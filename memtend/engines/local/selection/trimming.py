@@ -11,10 +11,9 @@ from memtend.models.heads.sentences import score_alone
 from memtend.models.transformer import transformer
 from memtend.schemas.policy import Privacy
 from memtend.text.sentences import tidy
-from memtend.text.terms import TermKind, read
 
 # In log odds. Words that stay cost a little room, and words that are lost can change the sense.
-_TRIM_MARGIN = 0.5
+_TRIM_MARGIN = 0.2
 _CUT_FROM = -1.0
 _STANDS_ALONE_BELOW = 0.4
 _PAUSE = re.compile(r"[,;:—–，、；：]\s*|\s-\s+")
@@ -53,11 +52,10 @@ def _choices(said: Said) -> list[list[str]]:
         if at and (first in pauses or text[first - 1 : first].isspace())
     }
 
-    def may_go(piece: str, at: int) -> bool:
-        return starts[at] in pauses or not _is_decisive(piece)
-
-    openings = {starts[at]: outside[:at].sum() for at in starts if may_go(text[: starts[at]], at)}
-    endings = {starts[at]: outside[at:].sum() for at in starts if may_go(text[starts[at] :], at)}
+    # Only whole clauses go. Half of one would leave a fragment, or lose a negation.
+    clauses = {at: start for at, start in starts.items() if start in pauses}
+    openings = {start: outside[:at].sum() for at, start in clauses.items()}
+    endings = {start: outside[at:].sum() for at, start in clauses.items()}
     openings[0] = endings[len(text)] = 0
     first = max(openings, key=openings.__getitem__)
     last = max((end for end in endings if end > first), key=endings.__getitem__)
@@ -69,13 +67,12 @@ def _choices(said: Said) -> list[list[str]]:
         and (start in pauses or _AND.match(text[start:]))
     }
     split = [
-        tidy(_AND.sub("", text[a:b]) if a > first else text[a:b])
+        tidy(_AND.sub("", text[a:b]) if a else text[a:b])
         for a, b in pairwise(sorted({first, *cuts, last}))
     ]
     choices = [split] if cuts else []
-    return choices if (first, last) == (0, len(text)) else [*choices, [tidy(text[first:last])]]
-
-
-def _is_decisive(words: str) -> bool:
-    """A negation or a number is never cut off in the middle of a clause."""
-    return any(term.kind in (TermKind.NEGATOR, TermKind.NUMBER) for term in read(words).terms)
+    return (
+        choices
+        if (first, last) == (0, len(text))
+        else [*choices, [tidy(_AND.sub("", text[first:last]))]]
+    )
