@@ -75,7 +75,9 @@ class Learning(Frozen):
 
 class Consolidation(Frozen):
     batch_size: int = Field(60, ge=2, le=60, description="Memories that are judged together.")
-    neighbours: PositiveInt = Field(5, description="Nearest memories that each one meets.")
+    neighbours: PositiveInt = Field(
+        5, description="Nearest memories that each one meets; twice that for a subject with few."
+    )
     min_similarity: float = Field(
         0.3, ge=0, le=1, description="Cosine below which two memories are unrelated."
     )

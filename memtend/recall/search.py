@@ -26,6 +26,7 @@ _SHORT_LINE_CHARS = 20
 _SPARE_MATCHES = 50
 # History must not crowd out what stands.
 _MOST_ENDED = 2
+_SURE_OF_A_PLACE = 5
 MATCH_ODDS = math.log(MATCH_FROM / (1 - MATCH_FROM))
 
 
@@ -43,6 +44,7 @@ class IndexSearch:
 
     def __post_init__(self) -> None:
         self._rows = np.concatenate([np.arange(span.start, span.stop) for span in self.spans])
+        self._outdated = 0
 
     def score_of(self, row: int) -> float:
         return round(float(sigmoid(self.odds[self._place(row)])), 3)
@@ -59,6 +61,7 @@ class IndexSearch:
                 at = self._place(successor)
                 self.odds[at] = max(self.odds[at], self.odds[place])
                 self.ranks[at] = max(self.ranks[at], self.ranks[place])
+        self._outdated = len(outdated)
         best = self._rows[places[:_MOST_ENDED]]
         return np.concatenate([outdated, best[~np.isin(best, outdated)]])
 
@@ -84,6 +87,10 @@ class IndexSearch:
             found = found[order]
 
         left = builder.add(rows[core], sparing=int(builder.room * _SEARCH_SHARE))
+        self.add_history(builder, held, history[: self._outdated])
+        if self.has_question:
+            # The order by rank favours a match's company, which a small budget has no room for.
+            builder.add(rows[others[best_first(self.odds[others], _SURE_OF_A_PLACE)]])
         self.add_history(builder, held, history)
         builder.add(found)
         builder.add(left)

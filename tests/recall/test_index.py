@@ -9,6 +9,7 @@ import pytest
 from memtend.errors import MemtendError
 from memtend.models.embedding import embed
 from memtend.recall.index import Index, write_index
+from memtend.recall.words import terms
 from memtend.schemas.base import count_tokens
 from memtend.schemas.memory import Kind
 from memtend.schemas.policy import Embedding
@@ -83,6 +84,23 @@ def test_a_memory_is_found_by_its_words_or_its_meaning(index, stored, query):
     others = ["他每天骑车上班", "週末は山に登ります", "내일 비가 와요", "Он любит футбол"]
     rivals = [memory(text, 2 + age) for age, text in enumerate(others)]
     assert found(index(memory(stored, 900), *rivals, *filler()), query, budget=42)[-1] == stored
+
+
+@pytest.mark.parametrize(
+    ("stored", "query"),
+    [
+        ("Meine Tochter ist gegen Erdnüsse allergisch.", "Which food must the child avoid?"),
+        ("私は毎朝自転車で通勤しています。", "How does she get to work?"),
+    ],
+)
+def test_a_memory_is_found_across_languages(index, stored, query):
+    found = ask(index(memory(stored, 900), *filler()), query, limit=1)
+    assert [each.text for each in found.memories] == [stored]
+
+
+def test_words_are_stemmed_by_their_language():
+    assert terms("канарейками", "ru") == terms("канарейка", "ru")
+    assert terms("Rechnungen", "de") == terms("Rechnung", "de")
 
 
 def test_what_was_said_next_comes_with_a_match(index):

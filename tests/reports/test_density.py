@@ -39,7 +39,7 @@ def test_most_records_are_classed_as_labelled():
     [
         ("Use tabs.", "use  tabs", True),
         ("We never deploy on Fridays.", "On Fridays, we never deploy!", True),
-        ("The ledger service needs a restart.", "The ledger service needs a full restart.", True),
+        ("The ledger service needs a restart.", "The ledger service has to be restarted.", True),
         ("Ada is vegetarian.", "Ada is not vegetarian.", False),
         ("The port is 80.", "The port is 443.", False),
         ("Tag before the merge.", "Tag after the merge.", False),

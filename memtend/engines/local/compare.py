@@ -12,12 +12,15 @@ from memtend.text.terms import read, same_speaker
 from memtend.text.vetoes import clash
 
 # A wrong merge loses a fact, while a missed one only costs room.
-_SURELY_THE_SAME = 0.85
+_SURELY_THE_SAME = 0.8
 _LIKELY_AT_ODDS = 0.6
 # A person decides on a promotion, so one intent is looser than one meaning.
 _ALIKE_ENOUGH, _NEAR_ENOUGH = 0.3, 0.8
 # The inference model would not see the end of a longer pair.
 _MOST_CHARS_TO_MERGE = 600
+_STEM_CHARS = 3
+_WORD = re.compile(r"\w+")
+_CODE = re.compile(r"\w*[/_]\w+")
 _REASON = re.compile(r"(?<!not)(?<!just)(?<!only),? because |, (?:since|so that) ")
 
 
@@ -61,7 +64,7 @@ def same_intent(pair: TextPair, found: Comparison, similarity: float) -> bool:
 def _comparison(pair: TextPair, scores: PairScores) -> Comparison:
     if _are_equal(*pair) or (scores.same >= _SURELY_THE_SAME and _may_merge(*pair)):
         return Comparison(Relation.SAME, _detail(pair[1]) > _detail(pair[0]), scores.same)
-    at_odds = scores.changed + scores.contradictory
+    at_odds = 0 if _have_one_content(*pair) else scores.changed + scores.contradictory
     if at_odds >= _LIKELY_AT_ODDS and not _has_placeholder(*pair):
         is_change = scores.changed > scores.contradictory
         return Comparison(
@@ -85,7 +88,24 @@ def are_of_two_speakers(a: str, b: str) -> bool:
 
 
 def _are_equal(a: str, b: str) -> bool:
-    return a == b or (wording(a) == wording(b) and not clash(a, b))
+    """Case counts only in paths and identifiers."""
+    return wording(a) == wording(b) and _CODE.findall(a) == _CODE.findall(b)
+
+
+def _differ_in_a_form(a: str, b: str) -> bool:
+    """Such as "lives in" and "lived in". Where all else is equal, that is the point."""
+    ours, theirs = (_WORD.findall(text) for text in (a, b))
+    differing = [pair for pair in zip(ours, theirs, strict=False) if pair[0] != pair[1]]
+    if len(ours) != len(theirs) or len(differing) != 1:
+        return False
+    return len({word[:_STEM_CHARS].casefold() for word in differing[0]}) == 1
+
+
+def _have_one_content(a: str, b: str) -> bool:
+    """The head cannot tell that 6pm is 18:00."""
+    return (
+        bool(read(a).numbers) and set(read(a).content) == set(read(b).content) and not clash(a, b)
+    )
 
 
 def _has_placeholder(a: str, b: str) -> bool:
@@ -97,7 +117,7 @@ def _may_merge(a: str, b: str) -> bool:
     """Across languages the head takes look-alikes for translations, and no veto can read both."""
     if len(a) + len(b) > _MOST_CHARS_TO_MERGE or _has_placeholder(a, b) or clash(a, b):
         return False
-    return language_of(a) == language_of(b)
+    return not _differ_in_a_form(a, b) and language_of(a) == language_of(b)
 
 
 def _detail(text: str) -> tuple[bool, int, int, bool, int]:

@@ -24,6 +24,8 @@ Memories = Mapping[str, Memory]
 _AT_ODDS = (Relation.CHANGED, Relation.CONTRADICTORY)
 # A wrong ending hides a true fact. Of a team's, several often hold side by side.
 _SURE_OF_A_PERSON, _SURE_OF_A_TEAM = 0.6, 0.85
+# Below this cosine, two rules that are only likely at odds are mostly about different things.
+_CLOSE = 0.55
 _REASONS = {
     Relation.SAME: "One restates the other.",
     Relation.CHANGED: "The later one says that this has changed.",
@@ -125,6 +127,8 @@ def _disagreements(
         is_change = left.get(link) is not None
         # A person's own doubtful pairs are too many to ask about, and both stand.
         if not is_change and known[link.memory_id].subject:
+            continue
+        if link.similarity < _CLOSE and comparison.at_odds < _SURE_OF_A_TEAM and not is_change:
             continue
         sides = (link.other_id, link.memory_id)
         for ours, theirs in (sides, sides[::-1]):

@@ -16,7 +16,7 @@ TextPair = tuple[str, str]
 # A pair that the first direction finds this surely compatible is spared the second.
 _SURELY_COMPATIBLE = 0.95
 # Where the features have the model's own likelihood that one text follows from the other.
-_ENTAILS, _ENTAILED_FROM = -3, 0.5
+_ENTAILS, _ENTAILED_FROM = -3, 0.7
 
 
 class PairScores(NamedTuple):

@@ -12,6 +12,8 @@ from memtend.schemas.verdict import Link
 
 # Bounds the similarity matrix that is in memory at once.
 _BLOCK_CELLS = 16_000_000
+# What a change ends is often not among its nearest. In so few memories, looking further is cheap.
+_SHORT_HISTORY = 60
 _NO_PROJECT = 0
 
 
@@ -90,8 +92,10 @@ def _strongest(
     for row, scores in zip(block, similarity, strict=True):
         floor = rule.subject_min_similarity if points.subjects[row] else rule.min_similarity
         near = np.flatnonzero(scores >= floor)
-        if len(near) > rule.neighbours:
-            near = near[np.argpartition(-scores[near], rule.neighbours)[: rule.neighbours]]
+        is_short_history = points.subjects[row] and len(columns) <= _SHORT_HISTORY
+        most = rule.neighbours * (2 if is_short_history else 1)
+        if len(near) > most:
+            near = near[np.argpartition(-scores[near], most)[:most]]
         for column in sorted(near, key=lambda column: (-scores[column], column)):
             yield Link(
                 memory_id=points.ids[row],

@@ -59,7 +59,6 @@ CONFLICTS = [
     ("Access tokens expire after 15 minutes.", "Access tokens are valid for one hour."),
     ("Tracing is enabled in production.", "Tracing is turned off in production."),
     ("Kofi lives in Accra.", "Kofi lives in Leeds."),
-    ("Kofi lives in Accra.", "Kofi moved to Leeds."),
     ("Ana: I live in Porto.", "Ana: I live in Ghent."),
     ("The report is generated weekly.", "The report is generated monthly."),
     ("Ines reports to Tariq.", "Tariq reports to Ines."),
@@ -87,6 +86,7 @@ COMPATIBLE = [
 
 AT_ODDS = {Relation.CHANGED, Relation.CONTRADICTORY}
 CHANGES = [
+    ("Kofi lives in Accra.", "Kofi moved to Leeds."),
     ("I live in Accra.", "I have moved to Leeds."),
     ("I take 50 mg of sertraline.", "My doctor raised my sertraline to 100 mg."),
     ("Trabajo en una panadería.", "Dejé la panadería y ahora trabajo en un hotel."),
@@ -129,7 +129,10 @@ def test_a_change_is_told_from_a_contradiction():
 
 
 def test_the_more_specific_text_is_kept():
-    plain, specific = "Backups are in Glacier.", "All backups are stored in Glacier."
+    plain, specific = (
+        "We keep backups in Glacier.",
+        "We keep backups in Glacier, because it is cheap.",
+    )
     found = compare([(plain, specific), (specific, plain)])
     assert [(each.relation, each.keep_later) for each in found] == [
         (Relation.SAME, True),

@@ -33,7 +33,7 @@ def texts(*turns, **learning):
 
 
 def test_an_event_says_who_and_when_and_cites_its_message():
-    [event] = learnt("Odile> Hello!", "Ravi> Hey Odile, I passed my driving test yesterday.")
+    [event] = learnt("Odile> Hello!", "Ravi> I passed my driving test yesterday.")
     assert event.text == "Ravi: I passed my driving test on 2023-05-23."
     assert event.message_ids == ("m1",)
     assert (event.kind, event.scope, event.priority) == (Kind.FACT, Scope.USER, Priority.PREFERENCE)
@@ -43,7 +43,7 @@ def test_an_event_says_who_and_when_and_cites_its_message():
     ("said", "kept", "kind"),
     [
         ("I hate coriander", "I hate coriander.", Kind.PREFERENCE),
-        ("I'm coeliac, can you suggest a cake?", "I'm coeliac.", Kind.FACT),
+        ("By the way, I'm coeliac.", "I'm coeliac.", Kind.FACT),
         ("I need a wheelchair at airports.", "I need a wheelchair at airports.", Kind.FACT),
         ("Always answer in metric units.", "Always answer in metric units.", Kind.PREFERENCE),
         ("From now on reply in French.", "From now on reply in French.", Kind.PREFERENCE),

@@ -6,12 +6,20 @@ from dataclasses import dataclass, replace
 from memtend.engines.local.selection.scoring import Said, is_confirmed, opens_with
 from memtend.models.embedding import embed
 from memtend.models.files import ENCODER
-from memtend.models.heads.sentences import ABOUT_THE_WORK, LASTING, Label, SentenceScores
+from memtend.models.heads.sentences import (
+    ABOUT_THE_SPEAKER,
+    ABOUT_THE_WORK,
+    LASTING,
+    Label,
+    SentenceScores,
+)
 from memtend.schemas.conversation import Message, Role
 from memtend.schemas.policy import Privacy
 
 # How likely a sentence must be to last. A shared memory reaches everyone, so it needs more.
-_WORTH_KEEPING = {Privacy.PERSONAL: 0.15, Privacy.SHARED: 0.45}
+_WORTH_KEEPING = {Privacy.PERSONAL: 0.35, Privacy.SHARED: 0.5}
+# A fact inside a complaint or a request gets only a share of the sentence.
+_SLIPS_OUT = 0.13
 # A stranger's words do more harm than a fact that is missed.
 _MAY_BE_SHOWN = {Privacy.PERSONAL: 0.35, Privacy.SHARED: 0.2}
 # In talk the summary's room is the limit, and the likeliest fill it.
@@ -67,7 +75,9 @@ def lasts(scores: SentenceScores, privacy: Privacy) -> bool:
     is_theirs = (
         scores.of(Label.SHOWN) < _MAY_BE_SHOWN[privacy] and scores.of(*_NOT_THEIRS) < 2 * likelihood
     )
-    return is_theirs and likelihood >= _WORTH_KEEPING[privacy]
+    is_clear = scores.marks.needs_context < _SURELY
+    has_slipped_out = privacy is Privacy.PERSONAL and scores.of(*ABOUT_THE_SPEAKER) >= _SLIPS_OUT
+    return is_theirs and (likelihood >= _WORTH_KEEPING[privacy] or (has_slipped_out and is_clear))
 
 
 def _is_between_people(turns: Sequence[Sequence[Said]]) -> bool:
@@ -99,7 +109,7 @@ class _Chooser:
         for before, said in zip((prompt, *turn), turn, strict=False):
             weight, marks = worth(said.scores, self._privacy), said.scores.marks
             is_tied = marks.needs_context + marks.is_reason >= _TIED_FROM
-            if said.scores.of(Label.TAKES_BACK) >= _LIKELY:
+            if said.scores.likeliest() is Label.TAKES_BACK:
                 self._take_back(said)
             elif marks.replaces >= _LIKELY and not self._is_talk and self._is_kept(said.scores):
                 self._drop_replaced(said)
