@@ -8,7 +8,7 @@ from memtend.schemas.base import Frozen, UtcTime
 from memtend.schemas.memory import Kind, Priority, Scope
 
 # The score from which a memory fits a question.
-MATCH_FROM = 0.25
+MATCH_FROM = 0.3
 
 
 class Recalled(Frozen):

@@ -4,10 +4,12 @@ import re
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from random import Random
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 
 from memtend.models.files import ENCODER
 from memtend.models.heads.sentences import LASTING, LAYERS, Label, Marks, contexts
@@ -17,6 +19,7 @@ from memtend.schemas.vectors import Vectors
 from training.reading import CLOSE, OPEN, ROUGHLY, Example, ExampleChat, LeadIn, plain
 from training.variations import varied, with_a_request, with_lead_ins
 
+_MEMBERS = 2
 _HIDDEN = 160
 _EPOCHS = 10
 _CHATS_A_STEP = 16
@@ -59,11 +62,29 @@ def fit(chats: Sequence[ExampleChat], lead_ins: Sequence[LeadIn], seed: int) -> 
         each -= mean
         each /= spread
 
-    head = _descend([_encoded(chat, states) for chat in chats if chat.examples], generator)
+    encoded = [_encoded(chat, states) for chat in chats if chat.examples]
+    with ThreadPoolExecutor() as threads, threadpool_limits(1):
+        head = _averaged(list(threads.map(partial(_descend, encoded), generator.spawn(_MEMBERS))))
     # The head is to read states as the encoder gives them.
     head["token"] /= spread[:, None]
     head["token_bias"] -= mean @ head["token"]
     return head
+
+
+def _averaged(heads: Sequence[dict[str, Vectors]]) -> dict[str, Vectors]:
+    """One wider head that gives their mean. Each alone errs on plain sentences, at random."""
+
+    def joined(name: str, axis: int) -> Vectors:
+        return np.concatenate([head[name] for head in heads], axis)
+
+    means, peaks = zip(*(np.split(head["context"], 2, axis=1) for head in heads), strict=True)
+    return {
+        "token": joined("token", 1),
+        "token_bias": joined("token_bias", 0),
+        "span": joined("span", 0) / len(heads),
+        "context": np.concatenate([*means, *peaks], axis=1) / len(heads),
+        **{name: np.mean([head[name] for head in heads], axis=0) for name in ("span_bias", "bias")},
+    }
 
 
 def _states(text: str) -> Vectors:

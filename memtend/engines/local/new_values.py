@@ -4,13 +4,19 @@ import re
 from collections.abc import Mapping, Sequence
 
 from memtend.models.heads.pairs import TextPair
+from memtend.models.heads.sentences import Label, score_alone
 from memtend.models.heads.values import ONE_FOR_EACH_PURPOSE, Attribute, Value, values_in
 from memtend.text.terms import without_speaker
 
 # The likelihood that both are values of it.
-_SURE = 0.35
-# The cosine from which two doses or suppliers may be for the same purpose.
-_ONE_PURPOSE = 0.4
+_SURE = 0.3
+_LEAST_SIMILARITY = {
+    # Two doses or suppliers must be for the same purpose.
+    **dict.fromkeys(ONE_FOR_EACH_PURPOSE, 0.4),
+    # These values are ordinary words, which the head sees in other roles too.
+    **dict.fromkeys((Attribute.ROLE, Attribute.COURSE, Attribute.HOURS), 0.3),
+}
+_OF_A_RELATIVE = 0.5
 # So much of a word is the same in all of its forms.
 _STEM_CHARS = 5
 _WORD = re.compile(r"[^\W\d]{3,}|\d+|[\u3040-\u9fff]{2,}")
@@ -19,7 +25,11 @@ _WORD = re.compile(r"[^\W\d]{3,}|\d+|[\u3040-\u9fff]{2,}")
 def replaced_values(pairs: Sequence[TextPair], similarities: Sequence[float]) -> list[str | None]:
     """For each earlier and later text, the words of the earlier value that is replaced."""
     texts = list({text: 0 for pair in pairs for text in pair})
-    values = dict(zip(texts, values_in([without_speaker(text) for text in texts]), strict=True))
+    words = [without_speaker(text) for text in texts]
+    values = {
+        text: found if scores.of(Label.RELATIVE) < _OF_A_RELATIVE else {}
+        for text, found, scores in zip(texts, values_in(words), score_alone(words), strict=True)
+    }
     return [
         _replaced(pair[0], values[pair[0]], values[pair[1]], similarity)
         for pair, similarity in zip(pairs, similarities, strict=True)
@@ -31,7 +41,7 @@ def _replaced(
 ) -> str | None:
     for attribute in sorted(old.keys() & new.keys()):
         was, now = old[attribute], new[attribute]
-        is_one_thing = attribute not in ONE_FOR_EACH_PURPOSE or similarity >= _ONE_PURPOSE
+        is_one_thing = similarity >= _LEAST_SIMILARITY.get(attribute, -1)
         is_another = not _names(now.words, was.words) and not _names(earlier, now.words)
         if was.likelihood * now.likelihood >= _SURE and is_one_thing and is_another:
             return was.words

@@ -17,7 +17,7 @@ from memtend.schemas.conversation import Message, Role
 from memtend.schemas.policy import Privacy
 
 # How likely a sentence must be to last. A shared memory reaches everyone, so it needs more.
-_WORTH_KEEPING = {Privacy.PERSONAL: 0.35, Privacy.SHARED: 0.5}
+_WORTH_KEEPING = {Privacy.PERSONAL: 0.35, Privacy.SHARED: 0.55}
 # A fact inside a complaint or a request gets only a share of the sentence.
 _SLIPS_OUT = 0.13
 # A stranger's words do more harm than a fact that is missed.
@@ -27,7 +27,9 @@ _WORTH_KEEPING_IN_TALK = 0.005
 _ON_THE_SAME_MATTER = 0.4
 _FULL_CHARS = 45
 _LIKELY, _SURELY = 0.5, 0.85
-_TIED_FROM = 0.45
+_SURE_OF_AN_ASSISTANT = 0.75
+# Less is asked for joining a point than for quoting what came before.
+_GOES_ON_FROM = 0.35
 _MAX_CONTEXT_CHARS = 160
 _MAX_POINT_CHARS = 400
 _MAY_COMPLETE = (*LASTING, Label.TASK, Label.PASSING)
@@ -90,7 +92,10 @@ def _confirmed(answer: Sequence[Said], asked: Sequence[Said], reply: Message) ->
     chooser = _Chooser(Privacy.SHARED, is_talk=False)
     chooser.read(answer, asked[0] if asked else None)
     for point in chooser.points:
-        if not point.forgets and point.sentences[0].scores.of(Label.LESSON, Label.RULE) >= _LIKELY:
+        if (
+            not point.forgets
+            and point.sentences[0].scores.of(Label.LESSON, Label.RULE) >= _SURE_OF_AN_ASSISTANT
+        ):
             yield replace(point, confirmation=reply)
 
 
@@ -108,13 +113,14 @@ class _Chooser:
         self._recent, self._last_turn = (*self._last_turn, *turn), turn
         for before, said in zip((prompt, *turn), turn, strict=False):
             weight, marks = worth(said.scores, self._privacy), said.scores.marks
-            is_tied = marks.needs_context + marks.is_reason >= _TIED_FROM
+            is_tied = marks.needs_context + marks.is_reason >= _LIKELY
+            may_go_on = marks.needs_context + marks.is_reason >= _GOES_ON_FROM
             if said.scores.likeliest() is Label.TAKES_BACK:
                 self._take_back(said)
             elif marks.replaces >= _LIKELY and not self._is_talk and self._is_kept(said.scores):
                 self._drop_replaced(said)
                 self._begin(said, before, weight, is_tied=False)
-            elif is_tied and self._goes_on(before, said):
+            elif may_go_on and self._goes_on(before, said):
                 last = self.points.pop()
                 sentences = (*last.sentences, said)
                 self.points.append(
