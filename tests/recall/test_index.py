@@ -9,11 +9,11 @@ import pytest
 from memtend.errors import MemtendError
 from memtend.models.embedding import embed
 from memtend.recall.index import Index, write_index
-from memtend.recall.words import terms
 from memtend.schemas.base import count_tokens
 from memtend.schemas.memory import Kind
 from memtend.schemas.policy import Embedding
 from memtend.schemas.recall import Recall, Recalled
+from memtend.text.search_terms import terms
 
 MODEL = Embedding().model
 NOW = datetime(2024, 6, 1, tzinfo=UTC)

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from memtend.models.embedding import embed
 from memtend.models.files import ENCODER
 from memtend.models.heads.relevance import as_answers, odds_of_fitting, without_the_asking
-from memtend.recall.words import terms
 from memtend.schemas.memory import Memory
 from memtend.schemas.verdict import Action, Verdict
 from memtend.text.languages import language_of
+from memtend.text.search_terms import terms
 from memtend.text.terms import without_speaker
 
 # In log odds. What is asked for may never have been learnt, so being the nearest is not enough.

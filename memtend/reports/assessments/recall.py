@@ -13,7 +13,6 @@ from memtend.models.embedding import embed
 from memtend.publish.manifest import read_manifest
 from memtend.recall.index import Index, write_index
 from memtend.recall.index_cache import IndexCache
-from memtend.recall.words import terms
 from memtend.reports.figures import ratio
 from memtend.schemas.assessment import Attempt, Figure, Finding, RecallAssessment, RecallQuestion
 from memtend.schemas.base import count_tokens
@@ -21,6 +20,7 @@ from memtend.schemas.memory import MemoryRecord
 from memtend.schemas.policy import Embedding
 from memtend.schemas.recall import Recall, Recalled
 from memtend.text.dates import MONTHS
+from memtend.text.search_terms import terms
 
 _DATE = re.compile(rf"\b(?:\d{{4}}-\d\d-\d\d|{'|'.join(MONTHS)})\b")
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")

@@ -17,7 +17,7 @@ from memtend.schemas.conversation import Message, Role
 from memtend.schemas.policy import Privacy
 
 # How likely a sentence must be to last. A shared memory reaches everyone, so it needs more.
-_WORTH_KEEPING = {Privacy.PERSONAL: 0.35, Privacy.SHARED: 0.55}
+_WORTH_KEEPING = {Privacy.PERSONAL: 0.35, Privacy.SHARED: 0.6}
 # A fact inside a complaint or a request gets only a share of the sentence.
 _SLIPS_OUT = 0.13
 # A stranger's words do more harm than a fact that is missed.
@@ -27,7 +27,6 @@ _WORTH_KEEPING_IN_TALK = 0.005
 _ON_THE_SAME_MATTER = 0.4
 _FULL_CHARS = 45
 _LIKELY, _SURELY = 0.5, 0.85
-_SURE_OF_AN_ASSISTANT = 0.75
 # Less is asked for joining a point than for quoting what came before.
 _GOES_ON_FROM = 0.35
 _MAX_CONTEXT_CHARS = 160
@@ -92,10 +91,7 @@ def _confirmed(answer: Sequence[Said], asked: Sequence[Said], reply: Message) ->
     chooser = _Chooser(Privacy.SHARED, is_talk=False)
     chooser.read(answer, asked[0] if asked else None)
     for point in chooser.points:
-        if (
-            not point.forgets
-            and point.sentences[0].scores.of(Label.LESSON, Label.RULE) >= _SURE_OF_AN_ASSISTANT
-        ):
+        if not point.forgets and point.sentences[0].scores.of(Label.LESSON, Label.RULE) >= _LIKELY:
             yield replace(point, confirmation=reply)
 
 

@@ -13,7 +13,7 @@ _OPENING = 2
 # The end of a long answer is where its conclusion is.
 _MOST_ACCEPTED = 12
 # A denial that is missed stores a falsehood, so less is asked of it.
-_LIKELY = {Label.CONFIRMS: 0.5, Label.DENIES: 0.25}
+_LIKELY = {Label.CONFIRMS: 0.75, Label.DENIES: 0.25}
 
 
 @dataclass(frozen=True, slots=True, eq=False)
