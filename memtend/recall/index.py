@@ -154,10 +154,11 @@ class Index:
             return IndexSearch(columns, self._vectors, spans, odds, ranks, has_question=False)
         if len(query) > 2 * _QUERY_END_CHARS:
             query = f"{query[-_QUERY_END_CHARS:]} {query[:_QUERY_END_CHARS]}"
-        asked = as_answers(embed([query], self._model), self._model)[0]
-        by_meaning = np.concatenate([self._vectors[span] @ asked for span in spans])
+        [asked] = embed([query], self._model)
+        both = np.stack([asked, as_answers(asked, self._model)], axis=1)
+        as_said, as_answered = np.concatenate([self._vectors[span] @ both for span in spans]).T
         by_words = self._words.scores(query, spans)
-        odds = odds_of_fitting(by_meaning)
+        odds = odds_of_fitting(as_answered)
         odds += by_words * (_FOR_ITS_WORDS / self._words.full_match(query, len(by_words)))
-        ranks = relevance(by_words, by_meaning, within(columns.follows, spans))
+        ranks = relevance(by_words, as_said + as_answered, within(columns.follows, spans))
         return IndexSearch(columns, self._vectors, spans, odds, ranks, has_question=True)

@@ -18,6 +18,7 @@ from memtend.schemas.memory import Memory, RequestToForget
 from memtend.schemas.policy import Policy
 from memtend.schemas.verdict import Action, JudgeBatch, Judgement, Link, Promotion, Verdict
 from memtend.text.technologies import technologies_in
+from memtend.text.terms import read
 
 Memories = Mapping[str, Memory]
 
@@ -26,6 +27,8 @@ _AT_ODDS = (Relation.CHANGED, Relation.CONTRADICTORY)
 _SURE_OF_A_PERSON, _SURE_OF_A_TEAM = 0.6, 0.85
 # Below this cosine, two rules that are only likely at odds are mostly about different things.
 _CLOSE = 0.55
+# Talk between people is kept generously, and much of it only sounds alike.
+_SURE_IN_TALK = 0.98
 _REASONS = {
     Relation.SAME: "One restates the other.",
     Relation.CHANGED: "The later one says that this has changed.",
@@ -46,7 +49,14 @@ def judge(batches: Sequence[JudgeBatch], policy: Policy) -> list[Judgement]:
     closest_first = sorted(links.values(), key=lambda link: -link.similarity)
     found = compare([_pair(link, known) for link in closest_first])
     every = list(zip(closest_first, found, strict=True))
-    compared = [(link, each) for link, each in every if _comparable(*_sides(link, known))]
+    in_talk = _subjects_in_talk(known)
+    compared = [
+        (link, each)
+        for link, each in every
+        if _comparable(*_sides(link, known))
+        if known[link.memory_id].subject not in in_talk
+        or max(each.alike, each.at_odds) >= _SURE_IN_TALK
+    ]
     one_intent = {
         frozenset((link.memory_id, link.other_id))
         for link, each in every
@@ -78,6 +88,15 @@ def judge(batches: Sequence[JudgeBatch], policy: Policy) -> list[Judgement]:
         )
         for batch in batches
     ]
+
+
+def _subjects_in_talk(known: Memories) -> set[str | None]:
+    speakers = defaultdict(set)
+    for memory in known.values():
+        speakers[memory.subject].add(read(memory.text).speaker)
+    return {
+        subject for subject, names in speakers.items() if subject and len(names - {None, ""}) > 1
+    }
 
 
 def _merges(

@@ -1,5 +1,6 @@
 """The `local` engine's summaries: the sentences that last, trimmed to stand alone."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from memtend.engines.local.selection.choosing import points_in
@@ -10,10 +11,13 @@ from memtend.engines.local.selection.wording import lines_of
 from memtend.schemas.conversation import Conversation
 from memtend.schemas.policy import Learning, Privacy
 from memtend.schemas.summary import SummaryLine
+from memtend.text.search_terms import terms
 
 # A summary is under half of what was said, unless it is short anyway.
-_SHARE = 0.49
+_SHARE = 0.497
 _MIN_ROOM_CHARS = 800
+# How much a line's likelihood of lasting counts, beside how much it tells.
+_WEIGHT_POWER = 0.4
 
 
 def summarize(
@@ -35,9 +39,19 @@ def _within_room(lines: Sequence[SummaryLine], conversation: Conversation) -> li
     room = max(_MIN_ROOM_CHARS, _SHARE * sum(len(m.content) for m in conversation.messages))
     # Of one day's repeats the last counts, as it is the final word.
     last = {(line.text, line.said_at and line.said_at.date()): at for at, line in enumerate(lines)}
-    kept = []
-    for at in sorted(last.values(), key=lambda at: -lines[at].weight):
+    kept, worth = [], _worth_of(lines)
+    for at in sorted(last.values(), key=lambda at: -worth[at]):
         if len(lines[at].text) <= room:
             kept.append(at)
             room -= len(lines[at].text)
     return [lines[at] for at in sorted(kept)]
+
+
+def _worth_of(lines: Sequence[SummaryLine]) -> list[float]:
+    """For its length, a line is worth the words that the others do not have."""
+    words = [set(terms(line.text)) for line in lines]
+    holders = Counter(word for each in words for word in each)
+    return [
+        line.weight**_WEIGHT_POWER * sum(1 / holders[word] for word in own) / len(line.text)
+        for line, own in zip(lines, words, strict=True)
+    ]
