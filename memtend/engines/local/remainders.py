@@ -55,5 +55,8 @@ def _lead_in(text: str) -> str:
 
 
 def _parts(text: str) -> list[str]:
+    # What quotes the sentence before it cannot be cut and still be read.
+    if '": ' in text:
+        return [text]
     sentences = split_sentences(without_speaker(text))
     return [part for each in sentences for piece in _JOINT.split(each) if (part := tidy(piece))]

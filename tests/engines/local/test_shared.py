@@ -247,6 +247,7 @@ def test_the_terms_of_a_commission_are_not_learnt_but_the_teams_ways_are():
     "turns",
     [
         ("u: I need the volume of a tank. The radius is 2 metres.", "a: How tall is it?"),
+        ("u: Quote a lease.", "a: What are the price and the term?", "u: The term is 36 months."),
         ("u: Goodbye! Remember to keep smiling at strangers, folks.", "a: Bye."),
     ],
 )

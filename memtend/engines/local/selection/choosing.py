@@ -25,6 +25,7 @@ _MAY_BE_SHOWN = {Privacy.PERSONAL: 0.35, Privacy.SHARED: 0.2}
 # In talk the summary's room is the limit, and the likeliest fill it.
 _WORTH_KEEPING_IN_TALK = 0.005
 _ON_THE_SAME_MATTER = 0.4
+_ASKS = ("?", "？")
 _FULL_CHARS = 45
 _LIKELY, _SURELY = 0.5, 0.85
 # Less is asked for joining a point than for quoting what came before.
@@ -122,7 +123,7 @@ class _Chooser:
                 self.points.append(
                     replace(last, sentences=sentences, weight=max(weight, last.weight))
                 )
-            elif self._is_kept(said.scores):
+            elif self._is_kept(said.scores) and not self._is_for_the_task(said, prompt, is_tied):
                 self._begin(said, before, weight, is_tied)
 
     def _is_kept(self, scores: SentenceScores) -> bool:
@@ -130,6 +131,14 @@ class _Chooser:
             return lasts(scores, self._privacy)
         is_unreal = scores.of(Label.HYPOTHETICAL, Label.SHOWN) >= _SURELY
         return scores.of(*LASTING) >= _WORTH_KEEPING_IN_TALK and not is_unreal
+
+    def _is_for_the_task(self, said: Said, prompt: Said | None, is_tied: bool) -> bool:
+        """In a shared corpus: a question, or a bare value that the assistant has asked for."""
+        if self._privacy is not Privacy.SHARED:
+            return False
+        is_a_way = said.scores.of(Label.RULE, Label.DECISION, Label.LESSON) >= _LIKELY
+        is_asked_for = prompt is not None and prompt.text.endswith(_ASKS) and is_tied
+        return not is_a_way and (is_asked_for or said.text.endswith(_ASKS))
 
     def _take_back(self, said: Said) -> None:
         """A bare "forget that" is for the last point. What it names is looked for by the judge."""
