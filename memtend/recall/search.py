@@ -89,6 +89,7 @@ class IndexSearch:
         left = builder.add(rows[core], sparing=int(builder.room * _SEARCH_SHARE))
         self.add_history(builder, held, history[: self._outdated])
         if self.has_question:
+            builder.add(found[:1])
             # The order by rank favours a match's company, which a small budget has no room for.
             builder.add(rows[others[best_first(self.odds[others], _SURE_OF_A_PLACE)]])
         self.add_history(builder, held, history)

@@ -37,7 +37,10 @@ def test_an_operator_settles_a_conflict_approves_a_plan_and_undoes_it_by_keyboar
     page, stock, stocked
 ):
     press(page, page.get_by_role("link", name="people"))
-    press(page, page.get_by_role("region", name="Newer memory").get_by_role("button"))
+    press(
+        page,
+        page.get_by_role("region", name="Newer memory").get_by_role("button", name="Keep this one"),
+    )
     assert "Kept one" in page.get_by_role("status").inner_text()
     assert [text for text in stocked.texts() if "lives" in text] == ["Ada lives in Lyon."]
 

@@ -26,6 +26,7 @@ _MAY_BE_SHOWN = {Privacy.PERSONAL: 0.35, Privacy.SHARED: 0.2}
 _WORTH_KEEPING_IN_TALK = 0.005
 _ON_THE_SAME_MATTER = 0.4
 _ASKS = ("?", "？")
+_MAY_ASK = 0.1
 _FULL_CHARS = 45
 _LIKELY, _SURELY = 0.5, 0.85
 # Less is asked for joining a point than for quoting what came before.
@@ -138,7 +139,10 @@ class _Chooser:
             return False
         is_a_way = said.scores.of(Label.RULE, Label.DECISION, Label.LESSON) >= _LIKELY
         is_asked_for = prompt is not None and prompt.text.endswith(_ASKS) and is_tied
-        return not is_a_way and (is_asked_for or said.text.endswith(_ASKS))
+        is_only_a_question = (
+            said.text.endswith(_ASKS) and said.scores.of(Label.QUESTION) >= _MAY_ASK
+        )
+        return not is_a_way and (is_asked_for or is_only_a_question)
 
     def _take_back(self, said: Said) -> None:
         """A bare "forget that" is for the last point. What it names is looked for by the judge."""
