@@ -4,7 +4,7 @@ import re
 from datetime import MAXYEAR, MINYEAR, date, datetime, timedelta
 from typing import NamedTuple
 
-from memtend.text.days import day_named, relative_times_in
+from memtend.text.days import day_named, relative_times_in, steps_round
 from memtend.text.languages import ENGLISH
 
 # Spelt out because the standard library's names follow the process's locale.
@@ -166,7 +166,7 @@ def _distance(now: int, wanted: int, step: int, cycle: int) -> int:
         if wanted < now:
             raise _AmbiguousError
         return wanted - now
-    return step * ((step * (wanted - now)) % cycle or cycle)
+    return steps_round(now, wanted, step, cycle)
 
 
 def _month(today: date, step: int) -> str:

@@ -68,9 +68,9 @@ def day_named(phrase: str, language: str, today: date) -> date | None:
     return found.date() if found else None
 
 
-def weekday_near(today: date, weekday: int, step: int) -> date:
-    """The last such day before today for a step of -1, and the next after it for 1."""
-    return today + timedelta(step * ((step * (weekday - today.weekday())) % 7 or 7))
+def steps_round(now: int, wanted: int, step: int, cycle: int) -> int:
+    """The steps round a week or a year to the last `wanted` (a step of -1) or the next (1)."""
+    return step * ((step * (wanted - now)) % cycle or cycle)
 
 
 def relative_times_in(text: str, today: date) -> Iterator[NamedTime]:
@@ -112,7 +112,7 @@ def _day_of(words: str, phrase: _Phrase, today: date) -> date | None:
     weekday, step = phrase.weekday
     if phrase.language in _UNSPACED:
         return today + timedelta(7 * step + weekday - today.weekday())
-    return weekday_near(today, weekday, step)
+    return today + timedelta(steps_round(today.weekday(), weekday, step, 7))
 
 
 def _in_digits(words: str, language: str) -> str:
