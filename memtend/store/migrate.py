@@ -1,4 +1,4 @@
-"""Numbered migrations, each in a transaction of its own."""
+"""Numbered migrations. Each is a folder of SQL files, which run by name in one transaction."""
 
 from pathlib import Path
 
@@ -6,7 +6,7 @@ import duckdb
 
 from memtend.errors import MemtendError
 
-MIGRATIONS = sorted((Path(__file__).parent / "migrations").glob("[0-9]*.sql"))
+MIGRATIONS = sorted((Path(__file__).parent / "migrations").glob("[0-9]*"))
 
 
 def migrate(connection: duckdb.DuckDBPyConnection, path: Path) -> None:
@@ -22,6 +22,7 @@ def migrate(connection: duckdb.DuckDBPyConnection, path: Path) -> None:
         )
     for number, migration in enumerate(MIGRATIONS[version:], start=version + 1):
         connection.begin()
-        connection.execute(migration.read_text(encoding="utf-8"))
-        connection.execute("INSERT INTO store.migrations VALUES (?, ?)", [number, migration.stem])
+        for part in sorted(migration.glob("*.sql")):
+            connection.execute(part.read_text(encoding="utf-8"))
+        connection.execute("INSERT INTO store.migrations VALUES (?, ?)", [number, migration.name])
         connection.commit()

@@ -97,8 +97,10 @@ def test_a_store_newer_than_the_code_is_refused_by_name(filled):
 
 
 def test_a_migration_that_fails_leaves_the_store_as_it_was(filled, tmp_path, monkeypatch):
-    broken = tmp_path / "999_broken.sql"
-    broken.write_text("DELETE FROM store.memories; SELECT * FROM nowhere;")
+    broken = tmp_path / "999"
+    broken.mkdir()
+    (broken / "first.sql").write_text("DELETE FROM store.memories")
+    (broken / "second.sql").write_text("SELECT * FROM nowhere")
     with monkeypatch.context() as patch:
         patch.setattr(migrate, "MIGRATIONS", [*migrate.MIGRATIONS, broken])
         with pytest.raises(duckdb.CatalogException):
