@@ -23,8 +23,8 @@ from memtend.text.terms import read
 Memories = Mapping[str, Memory]
 
 _AT_ODDS = (Relation.CHANGED, Relation.CONTRADICTORY)
-# A wrong ending hides a true fact. Of a team's, several often hold side by side.
-_SURE_OF_A_PERSON, _SURE_OF_A_TEAM = 0.6, 0.85
+# Of a team's facts, several that seem at odds often hold side by side.
+_SURE_OF_A_TEAM = 0.85
 # Below this cosine, two rules that are only likely at odds are mostly about different things.
 _CLOSE = 0.55
 # Talk between people is kept generously, and much of it only sounds alike.
@@ -54,8 +54,7 @@ def judge(batches: Sequence[JudgeBatch], policy: Policy) -> list[Judgement]:
         (link, each)
         for link, each in every
         if _comparable(*_sides(link, known))
-        if known[link.memory_id].subject not in in_talk
-        or max(each.alike, each.at_odds) >= _SURE_IN_TALK
+        if known[link.memory_id].subject not in in_talk or _holds_in_talk(_pair(link, known), each)
     ]
     one_intent = {
         frozenset((link.memory_id, link.other_id))
@@ -97,6 +96,12 @@ def _subjects_in_talk(known: Memories) -> set[str | None]:
     return {
         subject for subject, names in speakers.items() if subject and len(names - {None, ""}) > 1
     }
+
+
+def _holds_in_talk(pair: tuple[str, str], found: Comparison) -> bool:
+    """There a merge may lose no word that tells something."""
+    a, b = (set(read(text).content) for text in pair)
+    return found.at_odds >= _SURE_IN_TALK or (found.alike >= _SURE_IN_TALK and (a <= b or b <= a))
 
 
 def _merges(
@@ -177,7 +182,7 @@ def _old_values(compared: Mapping[Link, Comparison], known: Memories) -> dict[Li
 
 
 def _is_sure(comparison: Comparison, earlier: Memory) -> bool:
-    return comparison.at_odds >= (_SURE_OF_A_PERSON if earlier.subject else _SURE_OF_A_TEAM)
+    return bool(earlier.subject) or comparison.at_odds >= _SURE_OF_A_TEAM
 
 
 def _forgettings(batch: JudgeBatch) -> Iterator[Verdict]:

@@ -15,8 +15,6 @@ TextPair = tuple[str, str]
 
 # A pair that the first direction finds this surely compatible is spared the second.
 _SURELY_COMPATIBLE = 0.95
-# Where the features have the model's own likelihood that one text follows from the other.
-_ENTAILS, _ENTAILED_FROM = -3, 0.7
 
 
 class PairScores(NamedTuple):
@@ -58,11 +56,7 @@ def score_pairs(pairs: Sequence[TextPair], weights: Weights | None = None) -> li
 
 def _scores(head: Weights, forward: Vectors, backward: Vectors) -> PairScores:
     logits = np.hstack([forward, backward]) @ head["both_ways"] + head["both_ways_bias"]
-    scores = PairScores(*softmax(logits).tolist())
-    # On text unlike its examples, the head takes one mood for one meaning.
-    if max(forward[_ENTAILS], backward[_ENTAILS]) < _ENTAILED_FROM:
-        return scores._replace(same=0, compatible=scores.compatible + scores.same)
-    return scores
+    return PairScores(*softmax(logits).tolist())
 
 
 def screening_features(pairs: Sequence[TextPair]) -> Vectors:

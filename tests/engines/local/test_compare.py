@@ -1,8 +1,15 @@
+from datetime import UTC, datetime
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from memtend.engines.local.compare import Relation, compare, same_intent
+from memtend.engines.local.judge import judge
+from memtend.rules.judging.judge_batches import pack
+from memtend.schemas.memory import Memory
+from memtend.schemas.policy import Policy
+from memtend.schemas.verdict import Action, Link
 from memtend.text.vetoes import clash
 
 RESTATEMENTS = [
@@ -175,3 +182,21 @@ def test_rules_are_compared_without_their_reasons(other, relation):
     rule = "We never deploy on Fridays, because the pager is unstaffed."
     [found] = compare([(rule, other)])
     assert (found.relation, found.keep_later) == (relation, False)
+
+
+def test_in_talk_a_merge_loses_no_telling_word():
+    texts = [
+        "Ada: Walks by the lake calm me down.",
+        "Ada: Strolling near the water relaxes me.",
+        "Bo: I keep two tortoises.",
+        "Bo: I keep two tortoises!",
+    ]
+    said = datetime(2024, 5, 1, tzinfo=UTC)
+    known = {
+        text: Memory(id=text, corpus="c", subject="s", text=text, created_at=said, renewed_at=said)
+        for text in texts
+    }
+    links = [Link(memory_id=texts[n + 1], other_id=texts[n], similarity=0.9) for n in (0, 2)]
+    [found] = judge(pack(list(known.values()), links, known, 60), Policy())
+    merged = [verdict.memory_id for verdict in found.verdicts if verdict.action is Action.MERGE]
+    assert [text[:2] for text in merged] == ["Bo"]
