@@ -1,12 +1,13 @@
 """memtend keeps AI agents' long-term memory small, true, private and accountable."""
 
 import os
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from memtend.client import Client
+    from memtend.client import AsyncClient, Client
 
-__all__ = ["Client"]
+__all__ = ["AsyncClient", "Client"]
 
 # Set before any dependency is imported: several read these once, at import.
 for _switch, _off in {
@@ -20,10 +21,8 @@ for _switch, _off in {
     os.environ.setdefault(_switch, _off)
 
 
-def __getattr__(name: str) -> "type[Client]":
+def __getattr__(name: str) -> object:
     # Loaded on first use, so that commands which do not need it start quickly.
-    if name != "Client":
+    if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from memtend.client import Client
-
-    return Client
+    return getattr(import_module("memtend.client"), name)

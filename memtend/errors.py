@@ -6,6 +6,9 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+# Names an error's class in an HTTP response, so that a remote client can raise the same.
+HEADER = "Memtend-Error"
+
 
 class Exit(IntEnum):
     DONE = 0
@@ -45,6 +48,22 @@ class GateError(MemtendError):
 
 class TransientError(MemtendError):
     """A failure that may pass by itself. Only these are retried."""
+
+
+class BusyError(TransientError):
+    """The store is in use, or too many writes wait for it. Nothing was written."""
+
+
+class RateLimitError(TransientError):
+    """A token or a subject has used up its requests for now."""
+
+
+class TooManySuggestionsError(RateLimitError):
+    """The actor has used up `suggestions.per_hour`."""
+
+
+class AccessError(MemtendError):
+    """The server does not know the token, or its role does not allow this."""
 
 
 class OvertakenError(TransientError):

@@ -22,6 +22,7 @@ class Home:
         self.analysts_copy = self.root / "warehouse.duckdb"
         self.published = self.root / "recall"
         self.manifest = self.published / "manifest.json"
+        self.every_segment = self.published / "segments"
         self.withdrawn = self.published / "withdrawn"
         self.prefect = self.root / "prefect"
         self.private = self.root / "store"
@@ -67,6 +68,9 @@ class Home:
     def persona(self, corpus: str) -> Path:
         return self.folder(corpus) / "PERSONA.md"
 
+    def segments(self, corpus: str) -> Path:
+        return self.every_segment / checked_name(corpus)
+
     def policy(self, corpus: str | None = None) -> Policy:
         return load_policy(self.settings, corpus, os.environ)
 
@@ -105,11 +109,11 @@ def checked_name(corpus: str) -> str:
     return corpus
 
 
-def replace_file(path: Path, text: str) -> None:
+def replace_file(path: Path, content: str | bytes) -> None:
     """Write a file so that readers see the old one or the new one, whole. Hold a lock."""
     draft = path.with_name(f".{path.name}.new")
-    with draft.open("w", encoding="utf-8") as file:
-        file.write(text)
+    with draft.open("wb") as file:
+        file.write(content.encode() if isinstance(content, str) else content)
         file.flush()
         os.fsync(file.fileno())
     draft.replace(path)

@@ -4,7 +4,7 @@ import math
 from datetime import UTC, datetime
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict
+from pydantic import AfterValidator, BaseModel, ConfigDict, JsonValue
 
 CHARS_PER_TOKEN = 4
 
@@ -32,6 +32,8 @@ def with_zone(moment: datetime) -> datetime:
 
 UtcTime = Annotated[datetime, AfterValidator(in_utc)]
 LocalTime = Annotated[datetime, AfterValidator(with_zone)]
+# An application's own labels, by which recall can filter.
+Metadata = dict[str, JsonValue]
 
 
 def count_tokens(text: str) -> int:

@@ -4,7 +4,9 @@ import re
 from enum import StrEnum
 from typing import Literal
 
-from memtend.schemas.base import Frozen, LocalTime, UtcTime, in_utc
+from pydantic import Field
+
+from memtend.schemas.base import Frozen, LocalTime, Metadata, UtcTime, in_utc
 
 # What redaction leaves in place of a private value, such as [PERSON_1] or [EMAIL_2].
 PLACEHOLDER = re.compile(r"\[(?P<kind>[A-Z][A-Z_]{1,30})_(?P<number>\d{1,9})\]")
@@ -43,6 +45,8 @@ class Conversation(Frozen):
     subject: str | None = None
     project: str | None = None
     messages: tuple[Message, ...]
+    # Only from an agent's hand-over. What is learnt from it gets the same.
+    metadata: Metadata = Field({}, exclude_if=lambda given: not given)
 
     @property
     def times(self) -> list[UtcTime]:

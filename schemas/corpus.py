@@ -37,8 +37,6 @@ class Corpus(Frozen):
     engine: EngineChoice
     enabled: bool = True
     created_at: UtcTime
-    # The store's revision when what agents can recall last changed.
-    revision: int = 0
     # What `consolidation.changes` means when it is not set.
     follows_by_default: bool = False
 

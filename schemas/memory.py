@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from pydantic import Field
 
-from memtend.schemas.base import Frozen, UtcTime, count_tokens
+from memtend.schemas.base import Frozen, Metadata, UtcTime, count_tokens
 
 MAX_MEMORY_CHARS = 500
 MAX_LABEL_CHARS = 100  # of a project or a tag
@@ -112,6 +112,7 @@ class MemoryRecord(Statement):
     valid_to: UtcTime | None = None
     happened_on: date | None = None
     citations: tuple[Citation, ...] = ()
+    metadata: Metadata = {}
 
 
 class Memory(Statement):
@@ -136,6 +137,9 @@ class Memory(Statement):
     superseded_by: str | None = None
     # The day of an event or a plan, in the speaker's own time zone.
     happened_on: date | None = None
+    metadata: Metadata = {}
+    # What it was labelled with when it was said before. A filter finds it by these too.
+    earlier_metadata: tuple[Metadata, ...] = ()
 
     @property
     def is_standing(self) -> bool:

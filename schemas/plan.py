@@ -56,6 +56,9 @@ class Step(Frozen):
     # Reviews that it answers. It is stale if one of them is no longer open.
     settles: dict[str, ReviewStatus] = {}
     refusal: Refusal | None = None
+    # Set where one plan carries the writes of several callers, each of which is a run of its own.
+    run_id: str | None = None
+    actor: str | None = None
 
 
 class StoredSighting(Frozen):

@@ -116,7 +116,14 @@ class Forgetting(Frozen):
     min_strength: float = Field(
         0.2, gt=0, lt=1, description="Strength below which a memory outside the core has decayed."
     )
-    capacity: PositiveInt | Off = Field(100_000, description="The most memories in the corpus.")
+    capacity: PositiveInt | Off = Field(
+        100_000,
+        description="The most memories in the corpus. With `subject_capacity`, it counts only "
+        "those that have no subject.",
+    )
+    subject_capacity: PositiveInt | Off = Field(
+        False, description="The most memories of each subject, so that none evicts another's."
+    )
     core_tokens: PositiveInt = Field(5000, description="The core's budget, for each subject.")
     profile_tokens: int = Field(
         400, ge=0, description="The part of that budget which a subject's profile may take."
@@ -186,7 +193,9 @@ class Embedding(Frozen):
 
 class Suggestions(Frozen):
     review: bool = Field(True, description="Whether an agent's suggestion waits for a person.")
-    per_hour: PositiveInt = Field(30, description="Suggestions that one agent may make in an hour.")
+    per_hour: PositiveInt = Field(
+        30, description="Suggestions that one agent may make for one subject in an hour."
+    )
 
 
 class Policy(Frozen):

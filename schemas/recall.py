@@ -4,7 +4,7 @@ from datetime import date
 
 from pydantic import Field
 
-from memtend.schemas.base import Frozen, UtcTime
+from memtend.schemas.base import Frozen, Metadata, UtcTime
 from memtend.schemas.memory import Kind, Priority, Scope
 
 # The score from which a memory fits a question.
@@ -31,6 +31,9 @@ class Recalled(Frozen):
     valid_to: UtcTime | None = None
     superseded_by: str | None = None
     happened_on: date | None = None
+    metadata: Metadata = {}
+    # Only for indexing: a filter finds it by these too.
+    earlier_metadata: tuple[Metadata, ...] = Field((), exclude=True)
     # It was a plan when it was said, and its day is over.
     has_passed: bool = False
     in_profile: bool = False

@@ -14,10 +14,24 @@ class CorpusStatus(Frozen):
     memories: int
     tokens: int
     conversations: dict[str, int]
+    # For how long the oldest conversation that is due has been. 0 if none is.
+    backlog_age_seconds: float
     open_reviews: dict[str, int]
     last_run: RunRecord | None
     # The sweep leaves these alone.
     never_run_by_hand: tuple[Pass, ...]
+
+
+class Workload(Frozen):
+    """What monitoring is told of a corpus."""
+
+    corpus: str
+    backlog_conversations: int
+    backlog_age_seconds: float
+    open_reviews: int
+    model_calls: int
+    model_tokens: int
+    model_cost_usd: float
 
 
 class Sweep(Frozen):

@@ -1,7 +1,7 @@
 """A person's own changes to single memories."""
 
 from memtend.actions.manual_run import ManualRun
-from memtend.actions.record_intake import record_intake, steps_to_add
+from memtend.actions.record_intake import checked_text, record_intake, steps_to_add
 from memtend.errors import InputError, NotFoundError
 from memtend.home import Home
 from memtend.privacy.metadata import redacted_tags
@@ -10,7 +10,6 @@ from memtend.rules.time.endings import reopened
 from memtend.rules.undo import restored
 from memtend.schemas.base import Frozen, UtcTime
 from memtend.schemas.memory import (
-    MAX_MEMORY_CHARS,
     Kind,
     Memory,
     MemoryRecord,
@@ -52,22 +51,13 @@ def history_of(home: Home, memory_id: str) -> MemoryHistory:
         )
 
 
-def checked_text(text: str) -> str:
-    text = text.strip()
-    if not 0 < len(text) <= MAX_MEMORY_CHARS:
-        raise InputError(
-            f"A memory has 1 to {MAX_MEMORY_CHARS} characters, and this has {len(text)}."
-        )
-    return text
-
-
 def add(home: Home, corpus: str, record: MemoryRecord, actor: str) -> Memory:
     record = record.but(text=checked_text(record.text), source=Source.USER)
     new = record_intake(home, corpus).memory(record)
     with Store(home).write() as tx:
         steps = steps_to_add(tx, corpus, [new], "Written by a person.")
         ManualRun(corpus, "add", actor).apply(tx, steps)
-        twins = memories.with_texts(tx, corpus, [new.text])
+        twins = memories.namesakes(tx, corpus, [new])
     return next(twin for twin in twins if twin.identity == new.identity)
 
 

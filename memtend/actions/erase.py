@@ -1,15 +1,14 @@
 """Erasure: removing a person, a conversation or a corpus, down to the bytes."""
 
-import re
 import shutil
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from memtend.actions.manual_run import ManualRun
 from memtend.errors import InputError, MemtendError
 from memtend.home import Home
-from memtend.pipeline.publish import publish
-from memtend.publish import analysts
+from memtend.pipeline.publish import compact, publish
+from memtend.publish import analysts, compaction
 from memtend.rules.erasure import is_worded_by, without_trace
 from memtend.schemas.erasure import Erasure, ErasureStatus, Preview, ProtectedLoss, Receipt, Target
 from memtend.schemas.memory import Memory, new_id
@@ -17,12 +16,11 @@ from memtend.schemas.plan import Change, Operation, Step
 from memtend.store.database import Store, Transaction
 from memtend.store.queries import history
 from memtend.store.tables import corpora, erasures, memories, tombstones
-from memtend.store.withdrawals import Withdrawal
 
 _CHECKED = (
     "No row of the store still carries the keyed hash of what was erased.",
     "The store was copied into a new file, and scratch copies were removed.",
-    "The analysts' copy and the recall indexes were rebuilt, and hold none of the memories.",
+    "The analysts' copy and the recall indexes were rewritten, and hold none of the memories.",
 )
 _OUT_OF_REACH = (
     "The source logs, exports and reports, and whatever agents have already been given.",
@@ -53,28 +51,67 @@ def request(home: Home, target: Target, name: str, corpus: str | None, actor: st
     """
     with Store(home).write() as tx:
         erasure = _request(tx, target, name, corpus, actor)
-        home.erasing.touch()
-        tombstones.add(tx, erasure)
-        _delete_rows(tx, erasure)
+        _record(tx, erasure)
     return erasure.id
 
 
+def erase_subject(
+    home: Home, subject: str, names: Sequence[str | None], actor: str, idempotency_key: str | None
+) -> Receipt:
+    """One request for each of these corpora, and one receipt. None stands for every corpus."""
+    ids = []
+    with Store(home).write() as tx:
+        for name in names:
+            erasure = _request(tx, Target.SUBJECT, subject, name, actor)
+            if idempotency_key:
+                asked = repr((actor, subject, name, idempotency_key))
+                erasure = erasure.but(id=home.keyed("erasure", asked))
+            if not erasures.is_recorded(tx, erasure.id):
+                _record(tx, erasure)
+            ids.append(erasure.id)
+    receipts = [carry_out(home, erasure_id) for erasure_id in ids]
+    removed = sum((Counter(receipt.removed) for receipt in receipts), Counter[str]())
+    return receipts[0].but(removed=dict(removed))
+
+
 def carry_out(home: Home, erasure_id: str) -> Receipt:
-    """Each phase can be repeated, so this also finishes an erasure that crashed."""
-    store = Store(home)
+    """All requests that wait share one rewrite, so an earlier call may have done this one's."""
     with home.lock("erase"):
-        with store.write() as tx:
+        with Store(home).read() as tx:
             erasure = erasures.get(tx, erasure_id)
-            # Format 1 recorded a request before it deleted anything.
-            if erasure.status is ErasureStatus.REQUESTED:
-                erasure, _ = _delete_rows(tx, erasure)
-        if erasure.status is ErasureStatus.DELETED:
-            _replace_files(store, erasure)
-        with store.write(published=False) as tx:
+        if erasure.status is ErasureStatus.DONE:
+            return _receipt(erasure)
+        return next(each for each in _finish_all(home) if each.request_id == erasure_id)
+
+
+def finish_pending(home: Home) -> list[Receipt]:
+    if not home.erasing.exists():
+        return []
+    with home.lock("erase"):
+        return _finish_all(home)
+
+
+def _finish_all(home: Home) -> list[Receipt]:
+    """Each phase can be repeated, so this also finishes erasures that crashed."""
+    store = Store(home)
+    with store.write() as tx:
+        # Format 1 recorded a request before it deleted anything.
+        pending = [
+            _delete_rows(tx, each)[0] if each.status is ErasureStatus.REQUESTED else each
+            for each in erasures.unfinished(tx)
+        ]
+    if pending:
+        _replace_files(store, pending)
+    with store.write(published=False) as tx:
+        for erasure in pending:
             erasures.save(tx, erasure.but(status=ErasureStatus.DONE, trace=None))
-        with store.read() as tx:
-            if not erasures.unfinished(tx):
-                home.erasing.unlink(missing_ok=True)
+    with store.read() as tx:
+        if not erasures.unfinished(tx):
+            home.erasing.unlink(missing_ok=True)
+    return [_receipt(erasure) for erasure in pending]
+
+
+def _receipt(erasure: Erasure) -> Receipt:
     return Receipt(
         request_id=erasure.id,
         target=erasure.target,
@@ -83,16 +120,6 @@ def carry_out(home: Home, erasure_id: str) -> Receipt:
         checked=_CHECKED,
         out_of_reach=_OUT_OF_REACH,
     )
-
-
-def finish_pending(home: Home) -> list[Receipt]:
-    if not home.erasing.exists():
-        return []
-    with Store(home).read() as tx:
-        pending = erasures.unfinished(tx)
-        if not pending:
-            home.erasing.unlink(missing_ok=True)
-    return [carry_out(home, erasure.id) for erasure in pending]
 
 
 def _request(tx: Transaction, target: Target, name: str, corpus: str | None, actor: str) -> Erasure:
@@ -109,6 +136,12 @@ def _request(tx: Transaction, target: Target, name: str, corpus: str | None, act
         actor=actor,
         requested_at=tx.now,
     )
+
+
+def _record(tx: Transaction, erasure: Erasure) -> None:
+    tx.home.erasing.touch()
+    tombstones.add(tx, erasure)
+    _delete_rows(tx, erasure)
 
 
 def _delete_rows(tx: Transaction, erasure: Erasure) -> tuple[Erasure, list[Change]]:
@@ -128,12 +161,11 @@ def _delete_rows(tx: Transaction, erasure: Erasure) -> tuple[Erasure, list[Chang
         removed["sources of other memories"] += len(changes) - len(gone) - len(reworded)
         made += changes
         if not trace:
-            tx.withdraw(Withdrawal(corpora=frozenset({name})))
+            tx.withdraw_corpus(name)
             removed.update(erasures.purge_corpus(tx, name))
             continue
         former = erasures.former_memories_citing(tx, name, trace)
         removed.update(erasures.purge(tx, name, trace, {*gone, *former}, reworded))
-        corpora.touch(tx, name)
         if tables := erasures.tables_holding(tx, name, trace):
             raise MemtendError(f"Erasure stopped: it would leave rows in {', '.join(tables)}.")
     erased = tuple(change.memory.id for change in made if change.after is None)
@@ -151,22 +183,19 @@ def _without(tx: Transaction, memory: Memory, erasure: Erasure) -> Change:
     return Change(operation=Operation.ERASE, before=memory, after=after, reason=reason)
 
 
-def _replace_files(store: Store, erasure: Erasure) -> None:
+def _replace_files(store: Store, pending: Collection[Erasure]) -> None:
     home = store.home
     store.remove_scratch_copies(in_use_too=True)
     store.rewrite()
-    if erasure.target is Target.CORPUS and home.folder(str(erasure.corpus)).exists():
-        shutil.rmtree(home.folder(str(erasure.corpus)))
+    for folder in (home.folder(str(e.corpus)) for e in pending if e.target is Target.CORPUS):
+        if folder.exists():
+            shutil.rmtree(folder)
     publish(home)
+    compact(home, tolerated=0)
 
+    erased = {memory_id for erasure in pending for memory_id in erasure.memory_ids}
     with store.read() as tx:
         # A later conversation may have taught a pattern again, under the id that it always has.
-        ids = set(erasure.memory_ids) - memories.by_id(tx, erasure.memory_ids).keys()
-    if analysts.shows_any(home, ids) or _indexes_hold_any(home, ids):
+        ids = erased - memories.by_id(tx, erased).keys()
+    if analysts.shows_any(home, ids) or compaction.holds_any(home, ids):
         raise MemtendError("Erased memories are still published. The next command tries again.")
-
-
-def _indexes_hold_any(home: Home, ids: Collection[str]) -> bool:
-    with home.lock("publish"):
-        listings = [path.read_text(encoding="utf-8") for path in home.published.rglob("*.json")]
-    return any(word in ids for listing in listings for word in re.findall(r"\w+", listing))

@@ -6,7 +6,6 @@ from memtend.schemas.corpus import Corpus, EngineChoice
 from memtend.schemas.policy import Privacy
 from memtend.store.database import Store
 from memtend.store.tables import corpora
-from memtend.store.withdrawals import Withdrawal
 
 
 def ensure(store: Store, name: str, privacy: Privacy | None) -> tuple[Corpus, bool]:
@@ -14,11 +13,7 @@ def ensure(store: Store, name: str, privacy: Privacy | None) -> tuple[Corpus, bo
     engine = EngineChoice.of(store.home.policy(checked_name(name)))
     with store.write(published=False) as tx:
         if existing := corpora.find(tx, name):
-            if privacy not in (None, existing.privacy):
-                raise InputError(
-                    f"{name} is a {existing.privacy} corpus, and that is fixed. Leave out "
-                    "--privacy, or choose another name."
-                )
+            require_privacy(existing, privacy)
             return existing, False
         corpus = Corpus(
             name=name,
@@ -31,6 +26,14 @@ def ensure(store: Store, name: str, privacy: Privacy | None) -> tuple[Corpus, bo
     return corpus, True
 
 
+def require_privacy(corpus: Corpus, privacy: Privacy | None) -> None:
+    if privacy not in (None, corpus.privacy):
+        raise InputError(
+            f"{corpus.name} is a {corpus.privacy} corpus, and that is fixed. Leave out the "
+            "privacy, or choose another name."
+        )
+
+
 def switch(home: Home, name: str, *, enabled: bool, engine: EngineChoice | None = None) -> Corpus:
     """Turn a corpus on or off. Giving an engine confirms it as the one that reads its text."""
     with Store(home).write() as tx:
@@ -38,5 +41,5 @@ def switch(home: Home, name: str, *, enabled: bool, engine: EngineChoice | None 
         corpus = corpus.but(enabled=enabled, engine=engine or corpus.engine)
         corpora.save(tx, corpus)
         if not enabled:
-            tx.withdraw(Withdrawal(corpora=frozenset({name})))
+            tx.withdraw_corpus(name)
     return corpus

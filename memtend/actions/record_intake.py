@@ -6,12 +6,27 @@ from datetime import UTC, datetime
 from memtend.errors import InputError
 from memtend.home import Home
 from memtend.privacy.metadata import redacted_citation, redacted_label, redacted_tags
+from memtend.privacy.own_labels import redacted_metadata
 from memtend.privacy.redactor import Redactor, redactor_for
+from memtend.recall.block import strip_blocks
 from memtend.rules.merging import absorb
+from memtend.schemas.base import storable
 from memtend.schemas.corpus import Corpus
-from memtend.schemas.memory import Citation, Memory, MemoryRecord, Source, Status
+from memtend.schemas.memory import (
+    MAX_LABEL_CHARS,
+    MAX_MEMORY_CHARS,
+    MAX_TAGS,
+    Citation,
+    Memory,
+    MemoryRecord,
+    Scope,
+    Source,
+    Status,
+)
+from memtend.schemas.metadata import checked_metadata
 from memtend.schemas.plan import Change, Operation, Step
 from memtend.schemas.policy import Policy, Privacy
+from memtend.schemas.requests import Note
 from memtend.schemas.review import ReviewKind, ReviewQuestion
 from memtend.store.database import Store, Transaction
 from memtend.store.tables import corpora, memories
@@ -60,8 +75,36 @@ class RecordIntake:
                 "valid_from": record.valid_from or record.created_at or now,
                 "renewed_at": now,
                 "citations": citations,
+                "metadata": redacted_metadata(record.metadata, self.redactor, record.subject),
             }
         )
+
+    def noted(self, note: Note, status: Status) -> Memory:
+        """What an agent wants remembered. It is never protected or in the core."""
+        labels = (note.project or "", *note.tech)
+        if len(note.tech) > MAX_TAGS or max(map(len, labels)) > MAX_LABEL_CHARS:
+            raise InputError(
+                f"A memory has at most {MAX_TAGS} tech tags, and a tag or a project at most "
+                f"{MAX_LABEL_CHARS} characters."
+            )
+        # Memory that an agent quotes back is no news.
+        text = checked_text(strip_blocks(note.text))
+        given = (storable(each.strip()) for each in (text, *labels))
+        text, project, *tech = self.redactor.said_by(note.subject, *given)
+        record = MemoryRecord(
+            text=text,
+            kind=note.kind,
+            project=project,
+            tech=tuple(filter(None, tech)),
+            subject=note.subject,
+            source=Source.AGENT,
+            status=status,
+            created_at=datetime.now(UTC),
+            expires_at=note.expires_at,
+            metadata=checked_metadata(note.metadata or {}),
+        )
+        memory = self.memory(record)
+        return memory.but(scope=Scope.USER) if memory.subject else memory
 
     def text(self, text: str) -> str:
         redacted = self.redactor.text(text)
@@ -80,6 +123,15 @@ class RecordIntake:
         return self.text(text)
 
 
+def checked_text(text: str) -> str:
+    text = text.strip()
+    if not 0 < len(text) <= MAX_MEMORY_CHARS:
+        raise InputError(
+            f"A memory has 1 to {MAX_MEMORY_CHARS} characters, and this has {len(text)}."
+        )
+    return text
+
+
 def record_intake(home: Home, corpus: str) -> RecordIntake:
     with Store(home).read() as tx:
         return RecordIntake(home, corpora.get(tx, corpus))
@@ -88,7 +140,7 @@ def record_intake(home: Home, corpus: str) -> RecordIntake:
 def steps_to_add(tx: Transaction, name: str, new: Sequence[Memory], reason: str) -> Iterator[Step]:
     """A text that is already there, to the letter, strengthens that memory instead."""
 
-    stored = {m.identity: m for m in memories.with_texts(tx, name, {m.text for m in new})}
+    stored = {m.identity: m for m in memories.namesakes(tx, name, new)}
     combined = dict(stored)
     for memory in new:
         twin = combined.get(memory.identity)

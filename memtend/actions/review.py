@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from memtend.actions import edit, saved_plans, suggest
 from memtend.actions.ids import only_match
 from memtend.actions.manual_run import ManualRun
-from memtend.actions.record_intake import record_intake
+from memtend.actions.record_intake import checked_text, record_intake
 from memtend.errors import InputError
 from memtend.home import Home
 from memtend.rules import marks
@@ -192,7 +192,7 @@ def reword(home: Home, review_id: str, text: str, actor: str) -> RunSummary:
     store = Store(home)
     with store.read() as tx:
         corpus = reviews.get(tx, review_id).corpus
-    text = record_intake(home, corpus).text(edit.checked_text(text))
+    text = record_intake(home, corpus).text(checked_text(text))
     with store.write() as tx:
         review, (newer, older) = _open_conflict(tx, review_id)
         after = absorb(newer, [older], reworded=True).but(

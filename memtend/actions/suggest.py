@@ -1,55 +1,36 @@
 """An agent's suggestion: a proposed memory, which no agent sees until it is let through."""
 
-from datetime import UTC, datetime, timedelta
-from typing import Literal
+from datetime import timedelta
 
-from memtend.actions.edit import checked_text
 from memtend.actions.manual_run import ManualRun
 from memtend.actions.record_intake import record_intake, steps_to_add
-from memtend.errors import InputError, NotFoundError, TransientError
+from memtend.errors import NotFoundError, TooManySuggestionsError
 from memtend.home import Home
-from memtend.recall.block import strip_blocks
 from memtend.rules import marks
 from memtend.rules.corpus_gates import require_enabled
 from memtend.rules.merging import joined
-from memtend.schemas.base import Frozen, storable
+from memtend.schemas.base import storable
+from memtend.schemas.live import Suggestion
 from memtend.schemas.memory import (
     MAX_LABEL_CHARS,
-    MAX_TAGS,
     Memory,
-    MemoryRecord,
-    Scope,
     Source,
-    Statement,
     Status,
 )
 from memtend.schemas.plan import Change, Operation
+from memtend.schemas.requests import Note
 from memtend.store.database import Store, Transaction
 from memtend.store.tables import corpora, memories, suggestions
 from memtend.store.tables.reviews import Dismissed
 from memtend.store.tables.tombstones import Tombstones
 
-
-class TooManySuggestionsError(TransientError):
-    """The actor has used up `suggestions.per_hour`."""
+__all__ = ["Suggestion", "TooManySuggestionsError", "replacement", "suggest"]
 
 
-class Suggestion(Frozen):
-    """What came of a suggestion."""
-
-    # `known`: the corpus holds it already. `declined`: it was deleted, rejected or erased.
-    outcome: Literal["proposed", "known", "declined"]
-    # As it was stored or compared, after redaction.
-    text: str
-    memory_id: str | None = None
-
-
-def suggest(
-    home: Home, corpus: str, said: Statement, subject: str | None, actor: str, replaces: str | None
-) -> Suggestion:
+def suggest(home: Home, corpus: str, note: Note, actor: str, replaces: str | None) -> Suggestion:
     """An update is a proposed memory too, so that erasure finds its words by their citation."""
     rule = home.policy(corpus).suggestions
-    new = _proposed(home, corpus, said, subject)
+    new = record_intake(home, corpus).noted(note, Status.PROPOSED)
     with Store(home).write() as tx:
         require_enabled(corpora.get(tx, corpus))
         reason = f"Suggested by {actor}."
@@ -66,7 +47,8 @@ def suggest(
             return Suggestion(
                 outcome="proposed" if waits else "known", text=twin.text, memory_id=twin.id
             )
-        if suggestions.made_since(tx, corpus, actor, tx.now - timedelta(hours=1)) >= rule.per_hour:
+        whose, since = home.subject_hash(note.subject), tx.now - timedelta(hours=1)
+        if suggestions.made_since(tx, corpus, actor, whose, since) >= rule.per_hour:
             raise TooManySuggestionsError(
                 f"{actor} has made {rule.per_hour} suggestions in the last hour. Try again later, "
                 "or raise suggestions.per_hour."
@@ -96,32 +78,6 @@ def replacement(tx: Transaction, suggested: Memory, reason: str) -> tuple[Change
     )
 
 
-def _proposed(home: Home, corpus: str, said: Statement, subject: str | None) -> Memory:
-    labels = (said.project or "", *said.tech)
-    if len(said.tech) > MAX_TAGS or max(map(len, labels)) > MAX_LABEL_CHARS:
-        raise InputError(
-            f"A suggestion has at most {MAX_TAGS} tech tags, and a tag or a project at most "
-            f"{MAX_LABEL_CHARS} characters."
-        )
-    said_at, intake = datetime.now(UTC), record_intake(home, corpus)
-    # Memory that an agent quotes back is no news.
-    text = checked_text(strip_blocks(said.text))
-    given = (storable(each.strip()) for each in (text, *labels))
-    text, project, *tech = intake.redactor.said_by(subject, *given)
-    record = MemoryRecord(
-        text=text,
-        kind=said.kind,
-        project=project,
-        tech=tuple(filter(None, tech)),
-        subject=subject,
-        source=Source.AGENT,
-        status=Status.PROPOSED,
-        created_at=said_at,
-    )
-    memory = intake.memory(record)
-    return memory.but(scope=Scope.USER) if memory.subject else memory
-
-
 def _replaceable(tx: Transaction, memory_id: str, new: Memory) -> Memory:
     old = memories.by_id(tx, [storable(memory_id)]).get(memory_id)
     # Another subject's memory is answered like one that does not exist.
@@ -140,7 +96,5 @@ def _is_kept_out(tx: Transaction, new: Memory) -> bool:
 
 
 def _twin(tx: Transaction, new: Memory) -> Memory | None:
-    namesakes = memories.with_texts(tx, new.corpus, [new.text])
-    return next(
-        (m for m in namesakes if (m.subject, m.project) == (new.subject, new.project)), None
-    )
+    namesakes = memories.namesakes(tx, new.corpus, [new])
+    return next((memory for memory in namesakes if memory.project == new.project), None)

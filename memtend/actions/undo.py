@@ -5,7 +5,7 @@ from memtend.errors import InputError
 from memtend.rules.undo import reversal
 from memtend.schemas.run import RunStatus, RunSummary
 from memtend.store.database import Transaction
-from memtend.store.tables import audit, corpora, losses, memories, plans, reviews, runs
+from memtend.store.tables import audit, losses, memories, plans, reviews, runs
 
 
 def undo(tx: Transaction, run_id: str, actor: str) -> RunSummary:
@@ -32,6 +32,5 @@ def undo(tx: Transaction, run_id: str, actor: str) -> RunSummary:
     reviews.ask_again(tx, run.corpus, undoing.run_id)
     losses.reverse_run(tx, run_id)
     plans.discard(tx, run_id)
-    corpora.touch(tx, run.corpus)
     runs.finish(tx, run_id, RunStatus.UNDONE)
     return undoing.summary(tx, *findings)

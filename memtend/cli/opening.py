@@ -43,7 +43,7 @@ def ensure_corpus(home: "Home", name: str, privacy: "Privacy | None") -> None:
 def changing(root: Path) -> Iterator["Home"]:
     """For a change that needs no flow. It is published at the end."""
     from memtend.errors import MemtendError
-    from memtend.pipeline.publish import publish, publish_what_can_be
+    from memtend.pipeline.publish import publish_small_change, publish_what_can_be
 
     home = open_home(root)
     try:
@@ -51,7 +51,8 @@ def changing(root: Path) -> Iterator["Home"]:
     except MemtendError:
         publish_what_can_be(home)
         raise
-    publish(home)
+    if not publish_small_change(home):
+        err.print("warehouse.duckdb follows at the next flow or `memtend sql`.", style="dim")
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """How agents in Python read and write memory."""
 
-from memtend.client.local import Client
+from memtend.client.asynchronous import AsyncClient
+from memtend.client.client import Client
 
-__all__ = ["Client"]
+__all__ = ["AsyncClient", "Client"]

@@ -1,16 +1,14 @@
 """One chat's view of memory."""
 
 import logging
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from memtend.client.prefixes import Prefixes
-from memtend.client.usage import Usage
+from memtend.client.backend import Backend
 from memtend.errors import MemtendError
 from memtend.recall.messages import has_recall, latest_question, led_by, with_prefix
-from memtend.schemas.recall import Recall
-from memtend.store.tables.snapshots import Snapshot
+from memtend.schemas.requests import Chat, Question
 
 _log = logging.getLogger("memtend")
 
@@ -22,13 +20,11 @@ class Session:
     chat_id: str
     corpus: str
     subject: str | None
-    _prefixes: Prefixes
-    _usage: Usage
-    _recall: Callable[..., Recall]
+    _backend: Backend
 
     def prefix(self) -> str:
         """The persona and the core memory, frozen at first use so that prompt caches hit."""
-        return self._snapshot().text
+        return self._backend.prefix(self.corpus, self._chat).text
 
     def compacted(self) -> bool:
         """Say that the chat's history was compacted. Returns whether the prefix has changed.
@@ -36,7 +32,7 @@ class Session:
         The provider's cache is lost at that moment anyway, so a refresh costs nothing.
         """
         try:
-            return self._prefixes.refresh(self.corpus, self.chat_id, self.subject)
+            return self._backend.compacted(self.corpus, self._chat)
         except (MemtendError, OSError) as error:
             _log.warning("memtend could not refresh a prefix, and keeps the old one: %s", error)
             return False
@@ -56,17 +52,20 @@ class Session:
             return given
 
     def _injected(self, messages: list[Any], budget: int, project: str | None) -> list[Any]:
-        snapshot = self._snapshot()
+        prefix = self._backend.prefix(self.corpus, self._chat)
         position, question = latest_question(messages) or (0, "")
         if question and not has_recall(question):
-            found = self._recall(
-                question, budget=budget, project=project, exclude=snapshot.memory_ids
+            asked = Question.model_construct(
+                query=question,
+                subject=self.subject,
+                budget=max(budget, 0),
+                project=project or None,
+                exclude=prefix.memory_ids,
             )
-            if found.text:
-                messages[position] = led_by(messages[position], found.text)
-        return with_prefix(messages, snapshot.text)
+            if found := self._backend.recall(self.corpus, asked).text:
+                messages[position] = led_by(messages[position], found)
+        return with_prefix(messages, prefix.text)
 
-    def _snapshot(self) -> Snapshot:
-        snapshot = self._prefixes.of(self.corpus, self.chat_id, self.subject)
-        self._usage.served(self.corpus, snapshot.memory_ids)
-        return snapshot
+    @property
+    def _chat(self) -> Chat:
+        return Chat.model_construct(chat_id=self.chat_id, subject=self.subject)

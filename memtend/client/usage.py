@@ -52,7 +52,7 @@ class Usage:
             if not tallies or not self._home.exists():
                 return
             try:
-                with Store(self._home).write() as tx:
+                with Store(self._home).write(published=False) as tx:
                     for (corpus, day), tally in tallies.items():
                         uses.add(tx, corpus, day, tally)
             except (MemtendError, OSError) as error:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 
+from memtend.pipeline import indexing
 from memtend.pipeline.runs.run import Run
 from memtend.schemas.batch import BatchId
 from memtend.schemas.counts import Applied, Planned
@@ -37,13 +38,17 @@ def apply(run: Run, batch_id: BatchId) -> Applied:
         if run.is_dry and not run.approved:
             _, objection = losses.weigh(tx, plan, guard)
         outcome = apply_plan(tx, plan, guard, approved=run.approved or bool(objection))
-        vectors.save(tx, name, run.policy.embedding.model, batches.vectors_of(tx, batch_id))
+        changed = {change.memory.id for change in outcome.plan.changes}
+        model = run.policy.embedding.model
+        vectors.save(tx, name, model, changed, batches.vectors_of(tx, batch_id))
         batches.mark_applied(tx, batch_id)
 
     if run.is_dry:
         with run.real_store.write() as tx:
             tombstones.require_epoch(tx, name, batch.epoch)
             plans.save(tx, outcome.plan, PlanStatus.SAVED)
+    else:
+        indexing.catch_up(run.store, name)
     if objection:
         run.report.note(f"The loss guard would hold this: {objection}.")
     if held := outcome.held_because:

@@ -4,9 +4,12 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from memtend.home import Home
+from memtend.pipeline import indexing
 from memtend.pipeline.apply import blocked_by_held_plan, hand_over
-from memtend.pipeline.runs import profiles
+from memtend.pipeline.publish import compact
+from memtend.pipeline.runs import embedding
 from memtend.pipeline.runs.run import Run
+from memtend.publish.backlog import usable_index
 from memtend.rules.corpus_gates import require_enabled
 from memtend.rules.forgetting import ForgetDecision, decisions, overfull_cores
 from memtend.schemas.counts import Forgotten
@@ -16,6 +19,7 @@ from memtend.schemas.policy import Forgetting
 from memtend.schemas.run import Pass
 from memtend.store import retention
 from memtend.store.database import Store, Transaction
+from memtend.store.queries import forgetting
 from memtend.store.tables import batches, corpora, memories, tombstones
 from memtend.store.tables.reviews import Dismissed
 
@@ -26,7 +30,7 @@ def forget(run: Run) -> Forgotten:
     """Expiry is a plan of its own, so that evictions which are held cannot hold it up."""
     name, policy = run.corpus.name, run.policy.forgetting
     removed = {} if run.is_dry else _enforce_retention(run)
-    profiles.catch_up(run.store, name)
+    _score_newcomers(run.store, name)
     with run.store.read() as tx:
         require_enabled(corpora.get(tx, name))
         epoch = tombstones.epoch(tx, name)
@@ -51,13 +55,23 @@ def _enforce_retention(run: Run) -> dict[str, int]:
         removed = retention.enforce(tx, run.corpus.name, run.policy.forgetting, tx.now)
     if removed:
         run.store.rewrite()
+        indexing.catch_up(run.store, run.corpus.name)
+        compact(run.home, tolerated=0)
     return removed
+
+
+def _score_newcomers(store: Store, name: str) -> None:
+    """What is published has its score, so only what the index lacks is looked at."""
+    with store.read() as tx:
+        index = usable_index(tx, name, store.home.policy(name).embedding.model)
+        ids = memories.with_subject_changed_after(tx, name, index.audit_seq if index else 0)
+    embedding.score_memories(store, name, ids)
 
 
 def forecast(home: Home, name: str, moment: datetime) -> tuple[list[Change], dict[str, int]]:
     """What the policy and retention would have removed by then, if nothing were used meanwhile."""
     policy = home.policy(name).forgetting
-    profiles.catch_up(Store(home), name)
+    _score_newcomers(Store(home), name)
     with Store(home).read() as tx:
         corpora.get(tx, name)
         steps, _ = due_steps(tx, name, policy, moment)
@@ -70,17 +84,18 @@ def forecast(home: Home, name: str, moment: datetime) -> tuple[list[Change], dic
 def due_steps(
     tx: Transaction, name: str, policy: Forgetting, now: datetime
 ) -> tuple[list[Step], list[str]]:
-    facts = memories.forget_facts(tx, name, now)
+    facts, others = forgetting.at_risk(tx, name, policy, now)
     cores = overfull_cores(facts, policy)
     findings = []
-    waiting = set(memories.unjudged(tx, name)) if cores else set()
-    consolidation_is_due = any(m.id in waiting and not m.spared for core in cores for m in core)
+    movable = [memory.id for core in cores for memory in core if not memory.spared]
+    consolidation_is_due = bool(movable and memories.count_unjudged(tx, name, among=movable))
     budget = f"its budget of {policy.core_tokens:,} tokens"
     if consolidation_is_due:
         findings.append(f"The core is over {budget}. Run `memtend consolidate`, then forget.")
     if any(sum(m.tokens for m in core if m.spared) > policy.core_tokens for core in cores):
         findings.append(f"Protected and disputed memories alone put the core over {budget}.")
-    chosen = decisions(facts, policy, Dismissed(tx, name), demote=not consolidation_is_due)
+    dismissed = Dismissed(tx, name) if facts else ()
+    chosen = decisions(facts, policy, dismissed, demote=not consolidation_is_due, not_given=others)
     return list(_carried_out(tx, chosen, now)), findings
 
 

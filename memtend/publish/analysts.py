@@ -7,12 +7,17 @@ from typing import Any, NamedTuple
 
 import duckdb
 
-from memtend.errors import InputError, NotFoundError
+from memtend.errors import InputError, MemtendError, NotFoundError
 from memtend.home import Home
-from memtend.store.connection import Sql, attach, attached, connect, remove_database
-from memtend.store.database import Transaction
+from memtend.publish.manifest import Manifest, read_manifest, write_manifest
+from memtend.store.connection import Sql, attach, attached, connect, opened, remove_database
+from memtend.store.database import Store, Transaction
+from memtend.store.tables import audit, corpora
 
 _HERE = Path(__file__).parent
+_READ_BY_ANALYSTS_TOOLS = "STORAGE_VERSION 'v1.4.0'"
+# With so many entries in the audit log, the copy takes about a second.
+_QUICK_ENTRIES = 20_000
 
 
 class QueryResult(NamedTuple):
@@ -27,18 +32,56 @@ def define_views(tx: Transaction) -> dict[str, str]:
     return dict(tx.rows(query))
 
 
-def write_copy(tx: Transaction, path: Path, corpora: Collection[str]) -> None:
-    """Write the views of these corpora to a new file. It ends the (reading) transaction."""
+def refresh(home: Home, *, with_use: bool = False) -> bool:
+    """Write the copy anew if it is behind, and say whether it was. Use alone counts on request."""
+    store, source = Store(home), home.private / "warehouse.source"
+    draft = home.private / "warehouse.new"
+    home.require()
+    with home.lock("publish"):
+        try:
+            with store.read() as tx:
+                shown, wanted = read_manifest(home), _to_show(tx, read_manifest(home))
+            wanted = wanted if with_use else wanted.but(use_revision=shown.use_revision)
+            if wanted == shown and home.analysts_copy.exists():
+                return False
+            # Writers wait only while the file is copied, and not while the views are worked out.
+            store.copy_to(source)
+            with opened(source) as connection:
+                tx = Transaction(connection, home, tx.now)
+                made = _to_show(tx, shown)
+                _write_copy(tx, draft, made.in_analysts_copy)
+            draft.replace(home.analysts_copy)
+        except duckdb.IOException as error:
+            raise MemtendError(f"Cannot write {home.analysts_copy}. {error}") from error
+        finally:
+            remove_database(source)
+            remove_database(draft)
+        with store.locked():
+            write_manifest(home, made.but(corpora=read_manifest(home).corpora))
+    return True
+
+
+def is_quick_to_refresh(home: Home) -> bool:
+    with Store(home).read() as tx:
+        return audit.head(tx)[0] <= _QUICK_ENTRIES
+
+
+def _to_show(tx: Transaction, manifest: Manifest) -> Manifest:
+    [(revision, use_revision)] = tx.rows("SELECT revision, use_revision FROM store.state")
+    included = tuple(c.name for c in corpora.every(tx) if tx.home.policy(c.name).analysts_copy)
+    return manifest.but(revision=revision, use_revision=use_revision, in_analysts_copy=included)
+
+
+def _write_copy(tx: Transaction, path: Path, names: Collection[str]) -> None:
     comments = define_views(tx)
-    tx.connection.commit()
     remove_database(path)
-    with attached(tx.connection, path) as copy:
+    with attached(tx.connection, path, _READ_BY_ANALYSTS_TOOLS) as copy:
         tx.execute(f"CREATE SCHEMA {copy}.published")
         for view in comments:
             tx.execute(
                 f"""CREATE TABLE {copy}.published.{view} AS
-                    FROM temp.{view} WHERE list_contains($corpora::VARCHAR[], corpus)""",
-                corpora=list(corpora),
+                    FROM temp.{view} WHERE list_contains($names::VARCHAR[], corpus)""",
+                names=list(names),
             )
         with closing(tx.connection.cursor()) as inside:
             inside.execute(f"USE {copy}")

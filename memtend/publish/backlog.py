@@ -1,31 +1,60 @@
-"""Noticing that what is published is behind the store, as after a crash."""
+"""Noticing that a recall index is behind the store, as after an import or a crash."""
+
+import hashlib
+
+import numpy as np
 
 from memtend.home import Home
-from memtend.publish.manifest import PublishedCorpus, index_prefix, read_manifest
+from memtend.publish.manifest import PublishedIndex, read_manifest
+from memtend.publish.segment import Keys, keys_of
 from memtend.schemas.corpus import Corpus
 from memtend.store import withdrawals
-from memtend.store.database import Store
-from memtend.store.tables import corpora, memories
+from memtend.store.database import Store, Transaction
+from memtend.store.tables import audit, corpora, memories, tombstones
 
 
 def corpora_behind(home: Home) -> list[str]:
     """Those that are not served as they are stored, and that nothing is working on."""
     with Store(home).read() as tx:
-        if home.is_locked("publish"):
-            return []
         shown = read_manifest(home).corpora
-        every = {corpus.name: corpus for corpus in corpora.every(tx)}
-        behind = {name for name, each in every.items() if not _is_current(each, shown.get(name))}
-        # A corpus that has just been made has nothing to show.
-        behind -= {n for n in behind - shown.keys() if not memories.tokens_by_subject(tx, n)}
-        # A transaction that died before its commit has withdrawn what is still stored.
-        withdrawn = withdrawals.read(home, withdrawals.names(home))
-        behind |= {memory.corpus for memory in memories.by_id(tx, withdrawn.memory_ids).values()}
-        behind |= withdrawn.corpora | (shown.keys() - every.keys())
-    return sorted(name for name in behind if not home.is_locked(f"corpus-{name}"))
+        return [
+            name
+            for name in unpublished(tx)
+            # A corpus that has just been made has nothing to show.
+            if name in shown or audit.changed_after(tx, name, 0, limit=1)
+            if not any(home.is_locked(f"{lock}-{name}") for lock in ("corpus", "index"))
+        ]
 
 
-def _is_current(corpus: Corpus, shown: PublishedCorpus | None) -> bool:
-    if shown is None or shown.index is None:
-        return shown is not None and not corpus.enabled
-    return shown.index.startswith(index_prefix(corpus))
+def unpublished(tx: Transaction) -> list[str]:
+    """The corpora that a publish would change, deleted ones too."""
+    every = {corpus.name: corpus for corpus in corpora.every(tx)}
+    deleted = read_manifest(tx.home).corpora.keys() - every.keys()
+    return sorted({name for name, each in every.items() if not _is_current(tx, each)} | deleted)
+
+
+def usable_index(tx: Transaction, name: str, model: str) -> PublishedIndex | None:
+    """The published index, unless it is of another format, model or store, or lacks a file."""
+    index = read_manifest(tx.home).index_of(name)
+    if not index or (index.model, index.audit_hash) != (model, audit.hash_at(tx, index.audit_seq)):
+        return None
+    files = {path.name for path in tx.home.segments(name).glob("*")}
+    return index if index.files <= files else None
+
+
+def name_of_disputed(keys: Keys) -> str | None:
+    """The file is named by what it holds, so that it is written only when that changes."""
+    return hashlib.sha256(keys.tobytes()).hexdigest() if len(keys) else None
+
+
+def _is_current(tx: Transaction, corpus: Corpus) -> bool:
+    name, shown = corpus.name, read_manifest(tx.home).corpora.get(corpus.name)
+    # A transaction that died before its commit has withdrawn what is still stored.
+    if not shown or withdrawals.names(tx.home, name) or shown.epoch != tombstones.epoch(tx, name):
+        return False
+    if not corpus.enabled:
+        return shown.index is None
+    index = usable_index(tx, name, tx.home.policy(name).embedding.model)
+    if not index or audit.alters_recall_after(tx, name, index.audit_seq):
+        return False
+    return index.disputed == name_of_disputed(np.unique(keys_of(memories.disputed(tx, name))))

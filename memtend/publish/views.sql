@@ -15,7 +15,7 @@ SELECT id, m.corpus, subject, text, kind, scope, project, tech, priority, source
        list_unique([c.conversation_key FOR c IN citations])::INTEGER AS evidence,
        created_at, renewed_at, expires_at, last_recalled_at,
        coalesce(recalls, 0) AS recalls, derived_from, valid_from, happened_on,
-       valid_to, superseded_by
+       valid_to, superseded_by, metadata
 FROM store.memories m LEFT JOIN store.uses u ON u.memory_id = m.id
 ORDER BY m.arrival;
 COMMENT ON VIEW memory_history IS 'Every memory, ended ones too, with when it held and what ended it.';

@@ -13,6 +13,7 @@ _RECALL = f"<memtend-recall>\n{_NOTICE} Newest first.\n{{}}</memtend-recall>"
 _CORE = f"<memtend-core>\n{_NOTICE}\n{{}}</memtend-core>"
 _CORE_HEADING = "Core:\n"
 _PASSED = " (that day has passed)"
+DISPUTED = "(disputed) "
 
 # What a recall block spends beside its lines and its dates.
 FRAME_CHARS = len(_RECALL.format(""))
@@ -54,7 +55,7 @@ def framed(lines: Sequence[str]) -> str:
 
 
 def line(memory: Recalled) -> str:
-    disputed = "(disputed) " if memory.disputed else ""
+    disputed = DISPUTED if memory.disputed else ""
     project = f"[{memory.project}] " if memory.project else ""
     # On one line and without our tags, a text can neither close the block nor forge an entry.
     text = " ".join(f"{disputed}{project}{memory.text}".split())

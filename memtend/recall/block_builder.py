@@ -48,12 +48,15 @@ class BlockBuilder:
                 self._days.add(day)
         return np.array(left, np.intp)
 
-    def recall(self, now: datetime, score_of: Callable[[int], float]) -> Recall:
+    def recall(self, now: datetime, scores_of: Callable[[Rows], list[float]]) -> Recall:
         columns = self._columns
         core_rows = columns.firmest_first(np.array(self._core, np.intp))
         found_rows = columns.newest_first(np.array(self._found, np.intp))
         core, found = (
-            [columns.memory(row, now).but(score=score_of(row)) for row in rows.tolist()]
+            [
+                memory.but(score=score)
+                for memory, score in zip(columns.memories(rows, now), scores_of(rows), strict=True)
+            ]
             for rows in (core_rows, found_rows)
         )
         return Recall(text=block.render_recall(core, found), memories=(*core, *found))

@@ -1,19 +1,22 @@
-"""The memories of an index, with columns that filter and measure them without parsing any."""
+"""The memories that one subject may see, gathered from the segments into columns.
 
-import copy
-import json
-from collections.abc import Collection, Sequence
+Everything here derives from those memories alone, so no score depends on how segments were cut.
+"""
+
+from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime, timedelta
-from pathlib import Path
-from typing import Self
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from memtend.publish.segment import ROW, Keys, Mask, Segment, Span, are_among, keys_of
 from memtend.recall import block
+from memtend.recall.indexing import quantised
 from memtend.schemas.base import in_utc
-from memtend.schemas.memory import Kind, Priority, Scope
 from memtend.schemas.recall import Recalled
+from memtend.schemas.vectors import Vectors
 
 Rows = NDArray[np.intp]
 NO_ROW = -1
@@ -22,133 +25,131 @@ NO_ROW = -1
 _SITTING_SECONDS = 30 * 60
 # A day is over once it is over everywhere.
 _LATEST_ZONE = timedelta(hours=12)
-_RANKS = {priority: priority.rank for priority in Priority}
+# So many vectors fit the processor's cache as floats.
+_VECTORS_AT_ONCE = 1024
 
 
-def write_columns(folder: Path, memories: Sequence[Recalled]) -> None:
-    """Each subject's memories must lie together, in the order in which they were said."""
-    spans: dict[str | None, list[int]] = {}
-    labels: dict[str, list[int]] = {}
-    for row, memory in enumerate(memories):
-        spans.setdefault(memory.subject, [row, row])[1] = row + 1
-        for label in _labels(memory):
-            labels.setdefault(label, []).append(row)
-    records = [memory.model_dump_json(exclude_defaults=True).encode() for memory in memories]
-    said = np.array([memory.created_at.timestamp() for memory in memories])
-    follows = np.abs(np.diff(said, prepend=-np.inf)) <= _SITTING_SECONDS
-    follows[[start for start, _ in spans.values()]] = False
-    np.savez(
-        folder / "catalogue.npz",
-        offsets=np.cumsum([0, *map(len, records)]),
-        said=said,
-        follows=follows,
-        day=np.array([memory.created_at.toordinal() for memory in memories], np.int32),
-        expires=np.array([m.expires_at.timestamp() if m.expires_at else np.inf for m in memories]),
-        is_core=np.array([m.priority.is_core and not m.valid_to for m in memories], bool),
-        in_profile=np.array([memory.in_profile for memory in memories], bool),
-        valid_from=np.array([memory.valid_from.timestamp() for memory in memories]),
-        valid_to=np.array([m.valid_to.timestamp() if m.valid_to else np.inf for m in memories]),
-        successor=np.array(_last_successors(memories), np.int32),
-        rank=np.array([_RANKS[memory.priority] for memory in memories], np.int8),
-        chars=np.array([_most_chars(memory) for memory in memories], np.int32),
-    )
-    (folder / "memories.bin").write_bytes(b"".join(records))
-    names = {"ids": [m.id for m in memories], "spans": list(spans.items()), "labels": labels}
-    (folder / "catalogue.json").write_text(json.dumps(names), "utf-8")
-
-
-def _most_chars(memory: Recalled) -> int:
-    return len(block.line(memory.but(has_passed=True) if memory.planned_for else memory))
-
-
-def _last_successors(memories: Sequence[Recalled]) -> list[int]:
-    """For each memory, the row of what stands in its place now."""
-    rows = {memory.id: row for row, memory in enumerate(memories)}
-    last = [NO_ROW] * len(memories)
-    # A successor was said later, so its own is known by the time that it is needed.
-    for row, memory in reversed(list(enumerate(memories))):
-        if (successor := rows.get(memory.superseded_by or "")) is not None:
-            last[row] = last[successor] if memories[successor].valid_to else successor
-    return last
-
-
-def _labels(memory: Recalled) -> list[str]:
-    labels = [f"kind:{memory.kind}", *(f"tech:{tech.casefold()}" for tech in memory.tech)]
-    if memory.project is None or memory.scope is not Scope.PROJECT:
-        return [*labels, "every project"]
-    return [*labels, f"project:{memory.project.casefold()}"]
+class _Part(NamedTuple):
+    segment: Segment
+    span: Span
+    # The segment's place in the index, and the subject's among those asked for.
+    age: int
+    owner: int
 
 
 class MemoryColumns:
-    def __init__(self, folder: Path) -> None:
-        names = json.loads((folder / "catalogue.json").read_bytes())
-        self._rows = {memory_id: row for row, memory_id in enumerate(names["ids"])}
-        self._spans = {subject: slice(*bounds) for subject, bounds in names["spans"]}
-        self._labels = {label: np.array(rows) for label, rows in names["labels"].items()}
-        self._records = (folder / "memories.bin").read_bytes()
-        with np.load(folder / "catalogue.npz") as columns:
-            self._offsets, self._expires = columns["offsets"], columns["expires"]
-            self.said: NDArray[np.float64] = columns["said"]
-            self.rank: NDArray[np.int8] = columns["rank"]
-            self.day: NDArray[np.int32] = columns["day"]
-            self.follows: NDArray[np.bool_] = columns["follows"]
-            self.is_core: NDArray[np.bool_] = columns["is_core"]
-            # The length of each memory's line in a block.
-            self.chars: NDArray[np.int32] = columns["chars"]
-            # An index of format 1 has none of these.
-            never = np.full(len(self.said), np.inf)
-            self._valid_from = columns.get("valid_from", self.said)
-            self._valid_to = columns.get("valid_to", never)
-            self.in_profile: NDArray[np.bool_] = columns.get("in_profile", never < 0)
-            self.successor: Rows = columns.get("successor", np.full(len(never), NO_ROW))
-        self.stands: NDArray[np.bool_] = np.isinf(self._valid_to)
+    """A row for each memory: one subject after another, each in the order of what was said."""
+
+    def __init__(
+        self,
+        segments: Sequence[Segment],
+        subjects: Sequence[bytes],
+        disputed: Keys,
+        withdrawn: Keys,
+    ) -> None:
+        self._parts = parts = [
+            _Part(segment, span, age, owner)
+            for owner, subject in enumerate(subjects)
+            for age, segment in enumerate(segments)
+            if (span := segment.span(subject))
+        ]
+        # A place counts through all rows of the parts, those that were replaced too.
+        sizes = [part.span.rows.stop - part.span.rows.start for part in parts]
+        self._starts = np.cumsum([0, *sizes])
+        found = b"".join(part.segment.rows[part.span.rows].tobytes() for part in parts)
+        every = np.frombuffer(found, ROW)
+        ages = np.repeat([part.age for part in parts], sizes)
+        owners = np.repeat([part.owner for part in parts], sizes)
+
+        places = np.flatnonzero(_still_count(every["id"].copy(), ages, segments, withdrawn))
+        order = np.lexsort((every["arrival"][places], every["said"][places], owners[places]))
+        self._places = places = places[order]
+        self._row_at = np.full(len(every), NO_ROW)
+        self._row_at[places] = np.arange(len(places))
+
+        self._ids: Keys = every["id"][places]
+        self._scales: Vectors = every["scale"][places]
+        self._expires: NDArray[np.float64] = every["expires"][places]
+        self._valid_from: NDArray[np.float64] = every["valid_from"][places]
+        self._valid_to: NDArray[np.float64] = every["valid_to"][places]
+        self._disputed = are_among(self._ids, disputed)
+        self.said: NDArray[np.float64] = every["said"][places]
+        self.rank: NDArray[np.int8] = every["rank"][places]
+        self.day: NDArray[np.int32] = every["day"][places]
+        self.words: NDArray[np.int32] = every["words"][places]
+        self.is_core: Mask = every["is_core"][places]
+        self.in_profile: Mask = every["in_profile"][places]
+        self.languages = sorted(each.decode() for each in set(every["language"][places].tolist()))
+        # The length of each memory's line in a block.
+        self.chars = every["chars"][places] + self._disputed * len(block.DISPUTED)
+        self.stands: Mask = np.isinf(self._valid_to)
+        self.follows: Mask = np.diff(self.said, prepend=-np.inf) <= _SITTING_SECONDS
+        self.follows &= np.diff(owners[places], prepend=-1) == 0
         self.sitting = np.cumsum(~self.follows, dtype=np.int32)
+        self.successor = self._last_successors(every["successor"][places])
 
-    def without(self, ids: Collection[str]) -> Self:
-        """A view in which these count as long expired."""
-        view = copy.copy(self)
-        view._expires = self._expires.copy()
-        view._expires[self.rows_of(ids)] = -np.inf
-        return view
+    def __len__(self) -> int:
+        return len(self._ids)
 
-    def memory(self, row: int, now: datetime) -> Recalled:
-        start, stop = self._offsets[row : row + 2].tolist()
-        memory = Recalled.model_validate_json(self._records[start:stop])
-        has_passed = memory.planned_for and memory.planned_for < (now - _LATEST_ZONE).date()
-        return memory.but(has_passed=True) if has_passed else memory
+    def memories(self, rows: Rows, now: datetime) -> Iterable[Recalled]:
+        today = (now - _LATEST_ZONE).date()
+        for (segment, row), disputed in zip(self._sources(rows), self._disputed[rows], strict=True):
+            memory = Recalled.model_validate_json(segment.record(row))
+            has_passed = bool(memory.planned_for and memory.planned_for < today)
+            is_plain = not (has_passed or disputed)
+            yield memory if is_plain else memory.but(has_passed=has_passed, disputed=bool(disputed))
 
-    def held_at(self, moment: datetime) -> NDArray[np.bool_]:
+    def vectors(self, rows: Rows) -> Vectors:
+        steps = np.array([segment.vectors[row] for segment, row in self._sources(rows)], np.float32)
+        scaled: Vectors = steps * self._scales[rows, None] if len(rows) else steps
+        return scaled
+
+    def cosines(self, queries: Vectors) -> Vectors:
+        """For each query, its product with every row. Sums of whole steps are exact."""
+        steps, scales = quantised(queries)
+        asked = steps.astype(np.float32)
+        products = np.empty((len(queries), len(self._row_at)), np.float32)
+        for part, start in zip(self._parts, self._starts.tolist(), strict=False):
+            vectors = part.segment.vectors[part.span.rows]
+            for first in range(0, len(vectors), _VECTORS_AT_ONCE):
+                some = vectors[first : first + _VECTORS_AT_ONCE].astype(np.float32)
+                for query, found in zip(asked, products[:, start + first :], strict=True):
+                    np.dot(some, query, out=found[: len(some)])
+        scaled: Vectors = products.take(self._places, axis=1) * self._scales * scales[:, None]
+        return scaled
+
+    def holders(self, terms: Sequence[str]) -> list[tuple[Rows, NDArray[np.uint8]]]:
+        """For each word or label, the rows that have it, and how often each does."""
+        keys = keys_of(terms)
+        rows = [[np.empty(0, np.intp)] for _ in terms]
+        counts = [[np.empty(0, np.uint8)] for _ in terms]
+        for (segment, span, *_), start in zip(self._parts, self._starts.tolist(), strict=False):
+            for term, found in enumerate(segment.postings(span, keys)):
+                if found.start < found.stop:
+                    places = segment.holders[found] + (start - span.rows.start)
+                    rows[term].append(self._row_at[places])
+                    counts[term].append(segment.counts[found])
+        joined = zip(map(np.concatenate, rows), map(np.concatenate, counts), strict=True)
+        return [(held[held != NO_ROW], times[held != NO_ROW]) for held, times in joined]
+
+    def served(self, now: datetime, filters: Iterable[Sequence[str]] = ()) -> Mask:
+        """For each row, whether it is unexpired, and has one label of each filter."""
+        served: Mask = self._expires > in_utc(now).timestamp()
+        for labels in filters:
+            labelled = np.zeros(len(self), bool)
+            for rows, _ in self.holders(labels):
+                labelled[rows] = True
+            served &= labelled
+        return served
+
+    def held_at(self, moment: datetime) -> Mask:
         seconds = in_utc(moment).timestamp()
-        held: NDArray[np.bool_] = (self._valid_from <= seconds) & (seconds < self._valid_to)
+        held: Mask = (self._valid_from <= seconds) & (seconds < self._valid_to)
         return held
 
     def rows_of(self, ids: Collection[str]) -> Rows:
-        return np.array([self._rows[key] for key in ids if key in self._rows], np.intp)
-
-    def spans(self, subject: str | None) -> list[slice]:
-        """All that a subject may see: the memories that are for everyone, and its own."""
-        return [self._spans[key] for key in dict.fromkeys((None, subject)) if key in self._spans]
-
-    def served(
-        self,
-        spans: Sequence[slice],
-        now: datetime,
-        *,
-        project: str | None = None,
-        tech: str | None = None,
-        kind: Kind | None = None,
-    ) -> NDArray[np.bool_]:
-        """For each row, whether it lies in the spans, is unexpired and passes the filters."""
-        served = np.zeros(len(self._expires), bool)
-        for span in spans:
-            served[span] = self._expires[span] > in_utc(now).timestamp()
-        if project is not None:
-            served &= self._labelled(f"project:{project.casefold()}", "every project")
-        if tech is not None:
-            served &= self._labelled(f"tech:{tech.casefold()}")
-        if kind is not None:
-            served &= self._labelled(f"kind:{kind}")
-        return served
+        rows = self._rows_with(keys_of(ids))
+        return np.extract(rows != NO_ROW, rows)
 
     def newest_first(self, rows: Rows) -> Rows:
         """Memories of the same moment stay in the order in which they were said."""
@@ -158,8 +159,37 @@ class MemoryColumns:
         rows = self.newest_first(rows)
         return rows[np.argsort(-self.rank[rows], kind="stable")]
 
-    def _labelled(self, *labels: str) -> NDArray[np.bool_]:
-        labelled = np.zeros(len(self._expires), bool)
-        for label in self._labels.keys() & labels:
-            labelled[self._labels[label]] = True
-        return labelled
+    def _sources(self, rows: Rows) -> Iterable[tuple[Segment, int]]:
+        places = self._places[rows]
+        numbers = self._starts.searchsorted(places, "right") - 1
+        for number, nth in zip(numbers, places - self._starts[numbers], strict=True):
+            part = self._parts[number]
+            yield part.segment, part.span.rows.start + nth
+
+    def _last_successors(self, successors: Keys) -> Rows:
+        """For each memory, the row of what stands in its place now."""
+        last = np.full(len(self), NO_ROW)
+        ended = np.flatnonzero(~self.stands)[::-1]
+        # A successor was said later, so its own is known by the time that it is needed.
+        for row, successor in zip(ended, self._rows_with(successors[ended]), strict=True):
+            if successor != NO_ROW:
+                last[row] = successor if self.stands[successor] else last[successor]
+        return last
+
+    def _rows_with(self, keys: Keys) -> Rows:
+        if not len(keys) or not len(self):
+            return np.full(len(keys), NO_ROW)
+        rows = self._by_id.take(self._ids.searchsorted(keys, sorter=self._by_id), mode="clip")
+        return np.where(self._ids[rows] == keys, rows, NO_ROW)
+
+    @cached_property
+    def _by_id(self) -> Rows:
+        return np.argsort(self._ids)
+
+
+def _still_count(ids: Keys, ages: Rows, segments: Sequence[Segment], withdrawn: Keys) -> Mask:
+    gone = are_among(ids, withdrawn)
+    for age, segment in enumerate(segments):
+        if len(segment.replaces):
+            gone |= (ages < age) & are_among(ids, segment.replaces)
+    return ~gone

@@ -1,75 +1,58 @@
-"""A corpus's recall index: written once into a folder, then served from memory."""
+"""A corpus's recall index: its segments, and the questions that they answer."""
 
-import copy
-import json
-from collections.abc import Collection, Iterator, Sequence
+import threading
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import date, datetime
-from pathlib import Path
 from typing import Self
 
 import numpy as np
+from cachetools import LRUCache
 
-from memtend.errors import MemtendError
 from memtend.models.embedding import embed
 from memtend.models.heads.relevance import as_answers, odds_of_fitting
-from memtend.publish.manifest import INDEX_FORMAT
+from memtend.publish.segment import Keys, Segment, keys_of, subject_key
 from memtend.recall.as_of import last_moment
 from memtend.recall.block_builder import BlockBuilder
-from memtend.recall.columns import MemoryColumns, write_columns
+from memtend.recall.columns import MemoryColumns
+from memtend.recall.indexing import EVERY_PROJECT, label, metadata_labels
 from memtend.recall.ranking import relevance
-from memtend.recall.search import MATCH_ODDS, IndexSearch, Mask, within
-from memtend.recall.words import Words, write_words
+from memtend.recall.search import MATCH_ODDS, IndexSearch
+from memtend.recall.words import full_match, word_scores
 from memtend.schemas.memory import Kind
 from memtend.schemas.recall import Recall, Recalled
-from memtend.schemas.vectors import Vectors
 
 # In log odds, for a memory that has every word of the question.
 _FOR_ITS_WORDS = 4.0
 # In a long message the question stands before or after what was pasted.
 _QUERY_END_CHARS = 500
-
-
-def write_index(folder: Path, memories: Sequence[Recalled], vectors: Vectors, model: str) -> None:
-    """Write memories, given in the order in which they were said, with a vector for each."""
-    if len(vectors) != len(memories):
-        raise ValueError(f"{len(memories)} memories came with {len(vectors)} vectors")
-    subjects = [(memory.subject is not None, memory.subject or "") for memory in memories]
-    order = sorted(range(len(memories)), key=subjects.__getitem__)
-    grouped = [memories[row] for row in order]
-    folder.mkdir(parents=True, exist_ok=True)
-    write_columns(folder, grouped)
-    write_words(folder, map(_searchable, grouped))
-    np.save(folder / "vectors.npy", np.asarray(vectors, np.float32)[order])
-    (folder / "index.json").write_text(
-        json.dumps({"format": INDEX_FORMAT, "model": model}), "utf-8"
-    )
-
-
-def _searchable(memory: Recalled) -> str:
-    return " ".join(
-        (memory.text, memory.project or "", *memory.tech, str(memory.created_at.date()))
-    )
+# About 50 MB of columns. An entry counts for a hundred rows more, and for at most all of them.
+_CACHED_ROWS, _ROWS_AN_ENTRY = 500_000, 100
+_EVERYONE = subject_key(None)
+_NONE = keys_of(())
 
 
 class Index:
-    """Immutable once loaded, so threads may share it and its folder may be deleted."""
+    """It never changes, so threads may share it and its files may be deleted."""
 
-    def __init__(self, folder: Path) -> None:
-        about = json.loads((folder / "index.json").read_bytes())
-        if about["format"] > INDEX_FORMAT:
-            raise MemtendError(
-                f"The recall index in {folder} was written by a newer memtend. Upgrade this one."
-            )
-        self._model: str = about["model"]
-        self._columns = MemoryColumns(folder)
-        self._words = Words(folder)
-        self._vectors: Vectors = np.load(folder / "vectors.npy")
+    def __init__(
+        self,
+        segments: Sequence[Segment],
+        model: str,
+        disputed: Keys = _NONE,
+        withdrawn: Keys = _NONE,
+    ) -> None:
+        self._segments, self._model = segments, model
+        self._disputed, self._withdrawn = disputed, withdrawn
+        self._gathered = LRUCache[bytes, MemoryColumns](
+            _CACHED_ROWS, lambda columns: min(len(columns) + _ROWS_AN_ENTRY, _CACHED_ROWS)
+        )
+        self._gathering = threading.Lock()
 
     def without(self, ids: Collection[str]) -> Self:
         """A view that never serves these memories."""
-        view = copy.copy(self)
-        view._columns = self._columns.without(ids)
-        return view
+        if not ids:
+            return self
+        return type(self)(self._segments, self._model, self._disputed, np.sort(keys_of(ids)))
 
     def recall(
         self,
@@ -81,6 +64,7 @@ class Index:
         project: str | None = None,
         tech: str | None = None,
         kind: Kind | None = None,
+        metadata: Mapping[str, object] | None = None,
         exclude: Collection[str] = (),
         as_of: date | None = None,
         limit: int | None = None,
@@ -88,77 +72,101 @@ class Index:
     ) -> Recall:
         """All that stands in scope if it fits the budget; else the core, then the best matches.
 
-        `project` leaves out what belongs to other projects. `tech` and `kind` leave out whatever
-        lacks them. `exclude` has the ids of what the agent was given already: one that has ended
-        since is shown again, with what holds now. A blank query finds the newest.
+        `project` leaves out what belongs to other projects. `tech`, `kind` and `metadata` leave
+        out whatever lacks them. `exclude` has the ids of what the agent was given already: one
+        that has ended since is shown again, with what holds now. A blank query finds the newest.
         """
-        columns = self._columns
-        spans = columns.spans(subject)
-        served = columns.served(spans, now, project=project, tech=tech, kind=kind)
+        columns = self._columns(subject)
+        served = columns.served(now, _filters(project, tech, kind, metadata))
         builder = BlockBuilder(columns, budget, limit)
         if builder.room <= 0 or not served.any():
             return Recall()
 
-        search, given = self._search(query, spans), columns.rows_of(exclude)
+        search, given = self._search(query, columns), columns.rows_of(exclude)
         if as_of:
             now = min(now, last_moment(as_of))
-            held, history = served & columns.held_at(last_moment(as_of)), given[:0]
+            held, outdated = served & columns.held_at(last_moment(as_of)), given[:0]
+            history = outdated
         else:
             held, ended = served & columns.stands, served & ~columns.stands
-            history = search.history(ended, outdated=given[ended[given]])
+            outdated = given[ended[given]]
+            history = search.history(ended, outdated)
         held[given] = False
 
         if only_relevant or limit is not None:
             search.fill_by_score(
                 builder, held, history, floor=MATCH_ODDS if only_relevant else -np.inf
             )
-            return builder.recall(now, search.score_of)
+            return builder.recall(now, search.scores_of)
         if columns.chars.sum(where=held) <= builder.room:
             everything = BlockBuilder(columns, budget)
             if not everything.add(np.flatnonzero(held)).size:
                 search.add_history(everything, held, history)
-                return everything.recall(now, search.score_of)
-        search.fill(builder, held, history)
-        return builder.recall(now, search.score_of)
+                return everything.recall(now, search.scores_of)
+        search.fill(builder, held, history, outdated)
+        return builder.recall(now, search.scores_of)
 
     def listing(
         self, *, subject: str | None, now: datetime, kind: Kind | None
-    ) -> tuple[Iterator[Recalled], int]:
+    ) -> tuple[Iterable[Recalled], int]:
         """What the subject may be served, firmest and then newest first, and how many that is."""
-        columns = self._columns
-        rows = np.flatnonzero(
-            columns.served(columns.spans(subject), now, kind=kind) & columns.stands
-        )
-        return (columns.memory(row, now) for row in columns.firmest_first(rows).tolist()), len(rows)
+        columns = self._columns(subject)
+        rows = np.flatnonzero(columns.served(now, _filters(kind=kind)) & columns.stands)
+        return columns.memories(columns.firmest_first(rows), now), len(rows)
 
     def core(self, *, subject: str | None, now: datetime) -> list[Recalled]:
         """Constraints, then strong memories, each newest first."""
-        memories = self._marked(self._columns.is_core, subject, now)
-        return sorted(memories, key=lambda m: (m.priority.rank, m.created_at), reverse=True)
+        columns = self._columns(subject)
+        found = columns.memories(np.flatnonzero(columns.served(now) & columns.is_core), now)
+        return sorted(_by_id(found), key=lambda m: (m.priority.rank, m.created_at), reverse=True)
 
     def profile(self, *, subject: str | None, now: datetime) -> list[Recalled]:
         """The subject's standing facts that are not in the core, newest first."""
-        memories = self._marked(self._columns.in_profile & ~self._columns.is_core, subject, now)
-        return sorted(memories, key=lambda memory: memory.created_at, reverse=True)
+        columns = self._columns(subject)
+        rows = np.flatnonzero(columns.served(now) & columns.in_profile & ~columns.is_core)
+        return sorted(_by_id(columns.memories(rows, now)), key=lambda m: m.created_at, reverse=True)
 
-    def _marked(self, marks: Mask, subject: str | None, now: datetime) -> list[Recalled]:
-        columns = self._columns
-        rows = np.flatnonzero(columns.served(columns.spans(subject), now) & marks)
-        return sorted((columns.memory(row, now) for row in rows.tolist()), key=lambda m: m.id)
+    def _columns(self, subject: str | None) -> MemoryColumns:
+        """All that a subject may see: the memories that are for everyone, and its own."""
+        key = subject_key(subject)
+        with self._gathering:
+            if key not in self._gathered and not any(s.span(key) for s in self._segments):
+                key = _EVERYONE
+            if key not in self._gathered:
+                subjects = list(dict.fromkeys((_EVERYONE, key)))
+                self._gathered[key] = MemoryColumns(
+                    self._segments, subjects, self._disputed, self._withdrawn
+                )
+            return self._gathered[key]
 
-    def _search(self, query: str, spans: Sequence[slice]) -> IndexSearch:
-        columns = self._columns
+    def _search(self, query: str, columns: MemoryColumns) -> IndexSearch:
         if not query.strip():
-            said = within(columns.said, spans)
-            odds, ranks = np.full(len(said), -np.inf), said - said.max()
-            return IndexSearch(columns, self._vectors, spans, odds, ranks, has_question=False)
+            odds = np.full(len(columns), -np.inf, np.float32)
+            return IndexSearch(columns, odds, columns.said - columns.said.max(), has_question=False)
         if len(query) > 2 * _QUERY_END_CHARS:
             query = f"{query[-_QUERY_END_CHARS:]} {query[:_QUERY_END_CHARS]}"
         [asked] = embed([query], self._model)
-        both = np.stack([asked, as_answers(asked, self._model)], axis=1)
-        as_said, as_answered = np.concatenate([self._vectors[span] @ both for span in spans]).T
-        by_words = self._words.scores(query, spans)
+        as_said, as_answered = columns.cosines(np.stack([asked, as_answers(asked, self._model)]))
+        by_words = word_scores(columns, query)
         odds = odds_of_fitting(as_answered)
-        odds += by_words * (_FOR_ITS_WORDS / self._words.full_match(query, len(by_words)))
-        ranks = relevance(by_words, as_said + as_answered, within(columns.follows, spans))
-        return IndexSearch(columns, self._vectors, spans, odds, ranks, has_question=True)
+        odds += by_words * (_FOR_ITS_WORDS / full_match(query, len(columns)))
+        ranks = relevance(by_words, as_said + as_answered, columns.follows)
+        return IndexSearch(columns, odds, ranks, has_question=True)
+
+
+def _filters(
+    project: str | None = None,
+    tech: str | None = None,
+    kind: Kind | None = None,
+    metadata: Mapping[str, object] | None = None,
+) -> Iterator[list[str]]:
+    if project is not None:
+        yield [label("project", project), EVERY_PROJECT]
+    for name, value in (("tech", tech), ("kind", kind)):
+        if value is not None:
+            yield [label(name, value)]
+    yield from ([each] for each in metadata_labels(metadata or {}))
+
+
+def _by_id(memories: Iterable[Recalled]) -> list[Recalled]:
+    return sorted(memories, key=lambda memory: memory.id)

@@ -1,18 +1,17 @@
-"""The published indexes of a home, held in memory and swapped when a newer one is published."""
+"""The published indexes of a home, mapped once and followed as segments come and go."""
 
 import threading
+from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import lru_cache, partial
 from zipfile import BadZipFile
-
-from pydantic import ValidationError
 
 from memtend.errors import GateError, MemtendError, NotFoundError
 from memtend.home import Home
-from memtend.publish.manifest import PublishedCorpus, read_manifest
+from memtend.publish.manifest import PublishedCorpus, PublishedIndex, read_manifest
+from memtend.publish.segment import Segment, keys_of, map_arrays
+from memtend.recall import format_1
 from memtend.recall.index import Index
 from memtend.store import withdrawals
-from memtend.store.withdrawals import Withdrawal
 
 
 @dataclass(frozen=True)
@@ -20,10 +19,11 @@ class LoadedIndex:
     """A corpus as it was at one publish."""
 
     about: PublishedCorpus
+    segments: Mapping[str, Segment]
     published: Index
     # What may be served: the published index without the memories that were withdrawn since.
     index: Index
-    withdrawn: Withdrawal
+    withdrawals: frozenset[str]
 
 
 class IndexCache:
@@ -33,15 +33,15 @@ class IndexCache:
         self._home = home
         self._loaded: dict[str, LoadedIndex] = {}
         self._loading = threading.Lock()
-        self._withdrawn = lru_cache(1)(partial(withdrawals.read, home))
 
     def latest(self, corpus: str) -> LoadedIndex:
-        about, withdrawn = self._servable(corpus)
+        state = self._servable(corpus)
         held = self._loaded.get(corpus)
-        if held and held.about == about and held.withdrawn is withdrawn:
+        if held and (held.about, held.withdrawals) == state:
             return held
         with self._loading:
-            return self._load(corpus)
+            self._loaded[corpus] = loaded = self._load(corpus)
+        return loaded
 
     def require(self, corpus: str) -> PublishedCorpus:
         """What the manifest says of a corpus that may be served."""
@@ -51,15 +51,15 @@ class IndexCache:
         """Memories are stored under a project's name, and may be asked for by an alias."""
         return self._home.policy(corpus).learning.project_named(name) if name else None
 
-    def _servable(self, corpus: str) -> tuple[PublishedCorpus, Withdrawal]:
+    def _servable(self, corpus: str) -> tuple[PublishedCorpus, frozenset[str]]:
         try:
             # Publish replaces the manifest before it removes withdrawals, so look in this order.
-            withdrawn = self._withdrawn(withdrawals.names(self._home))
+            withdrawn = withdrawals.names(self._home, corpus)
             published = read_manifest(self._home).corpora
-        except (OSError, ValidationError) as error:
+        except (OSError, ValueError) as error:
             raise self._damaged() from error
         about = published.get(corpus)
-        if about and about.index and corpus not in withdrawn.corpora:
+        if about and about.index and withdrawals.WHOLE not in withdrawn:
             return about, withdrawn
         self._loaded.pop(corpus, None)
         if about:
@@ -67,24 +67,37 @@ class IndexCache:
         self._home.require()
         raise NotFoundError(
             f"There is no corpus {corpus!r} in {self._home.root} "
-            f"(found: {', '.join(published) or 'none'})."
+            f"(found: {', '.join(sorted(published)) or 'none'})."
         )
 
     def _load(self, corpus: str) -> LoadedIndex:
         while True:
-            about, withdrawn = self._servable(corpus)
+            state = about, withdrawn = self._servable(corpus)
             held = self._loaded.get(corpus)
-            folder = self._home.published / str(about.index)
+            if held and (held.about, held.withdrawals) == state:
+                return held
             try:
-                index = held.published if held and held.about == about else Index(folder)
+                segments, index = self._opened(corpus, about, held)
+                ids = withdrawals.memory_ids(self._home, corpus, withdrawn)
             except (OSError, ValueError, EOFError, BadZipFile) as error:
-                # Publish removes the folder that it replaces, even while it is being read.
-                if self.require(corpus) == about:
+                # Publish removes the files that it replaces, even while they are being read.
+                if self._servable(corpus) == state:
                     raise self._damaged() from error
             else:
-                loaded = LoadedIndex(about, index, index.without(withdrawn.memory_ids), withdrawn)
-                self._loaded[corpus] = loaded
-                return loaded
+                return LoadedIndex(about, segments, index, index.without(ids), withdrawn)
+
+    def _opened(
+        self, corpus: str, about: PublishedCorpus, held: LoadedIndex | None
+    ) -> tuple[Mapping[str, Segment], Index]:
+        if held and held.about == about:
+            return held.segments, held.published
+        if not isinstance(about.index, PublishedIndex):
+            return {}, format_1.index_in(self._home.published / str(about.index))
+        folder, known = self._home.segments(corpus), held.segments if held else {}
+        segments = {n: known.get(n) or Segment.mapped(folder / n) for n in about.index.segments}
+        disputed = about.index.disputed
+        keys = map_arrays(folder / disputed)["ids"] if disputed else keys_of(())
+        return segments, Index(list(segments.values()), about.index.model, keys)
 
     def _damaged(self) -> MemtendError:
         return MemtendError(

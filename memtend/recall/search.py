@@ -1,23 +1,19 @@
 """One question's way through an index: which memories fit it, and which of them get a place."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from memtend.models.heads.weights import sigmoid
+from memtend.publish.segment import Mask
 from memtend.recall.block_builder import BlockBuilder
 from memtend.recall.columns import NO_ROW, MemoryColumns, Rows
 from memtend.recall.ranking import best_first, reconsidered
 from memtend.recall.words import Scores
 from memtend.schemas.recall import MATCH_FROM
-from memtend.schemas.vectors import Vectors
-
-_T = TypeVar("_T", bound=np.generic)
-Mask = NDArray[np.bool_]
 
 # The part of a budget that the core must leave for search results, if there are any.
 _SEARCH_SHARE = 1 / 3
@@ -30,68 +26,56 @@ _SURE_OF_A_PLACE = 5
 MATCH_ODDS = math.log(MATCH_FROM / (1 - MATCH_FROM))
 
 
-@dataclass
+@dataclass(frozen=True)
 class IndexSearch:
-    """The arrays have one place for each row of the spans, and hold for this question alone."""
-
     columns: MemoryColumns
-    vectors: Vectors
-    spans: Sequence[slice]
-    # The log odds that each fits the question, and its place in the order.
+    # For this question, the log odds that each row fits, and its place in the order.
     odds: Scores
-    ranks: Scores
+    ranks: NDArray[Any]
     has_question: bool
 
-    def __post_init__(self) -> None:
-        self._rows = np.concatenate([np.arange(span.start, span.stop) for span in self.spans])
-        self._outdated = 0
-
-    def score_of(self, row: int) -> float:
-        return round(float(sigmoid(self.odds[self._place(row)])), 3)
+    def scores_of(self, rows: Rows) -> list[float]:
+        return [round(score, 3) for score in sigmoid(self.odds[rows]).tolist()]
 
     def history(self, ended: Mask, outdated: Rows) -> Rows:
         """The ended memories to show: the `outdated` ones, then the best that fit.
 
         An old value often names the matter more plainly, so its successor gets its score.
         """
-        places = np.flatnonzero(within(ended, self.spans) & (self.odds >= MATCH_ODDS))
-        places = places[np.argsort(-self.odds[places])]
-        for place in places.tolist():
-            if (successor := self.columns.successor[self._rows[place]]) != NO_ROW:
-                at = self._place(successor)
-                self.odds[at] = max(self.odds[at], self.odds[place])
-                self.ranks[at] = max(self.ranks[at], self.ranks[place])
-        self._outdated = len(outdated)
-        best = self._rows[places[:_MOST_ENDED]]
-        return np.concatenate([outdated, best[~np.isin(best, outdated)]])
+        rows = np.flatnonzero(ended & (self.odds >= MATCH_ODDS))
+        rows = rows[np.argsort(-self.odds[rows])]
+        for row in rows.tolist():
+            if (successor := self.columns.successor[row]) != NO_ROW:
+                self.odds[successor] = max(self.odds[successor], self.odds[row])
+                self.ranks[successor] = max(self.ranks[successor], self.ranks[row])
+        best = [row for row in rows[:_MOST_ENDED].tolist() if row not in outdated]
+        return np.array([*outdated, *best], np.intp)
 
     def fill_by_score(self, builder: BlockBuilder, held: Mask, history: Rows, floor: float) -> None:
         """The best matches alone, be they of the core or not."""
-        places = np.flatnonzero(within(held, self.spans) & (self.odds >= floor))
+        rows = np.flatnonzero(held & (self.odds >= floor))
         scores = self.odds if self.has_question else self.ranks
-        builder.add(self._rows[places[best_first(scores[places], _shortlist(builder))]])
+        builder.add(rows[best_first(scores[rows], _shortlist(builder))])
         self.add_history(builder, held, history)
 
-    def fill(self, builder: BlockBuilder, held: Mask, history: Rows) -> None:
+    def fill(self, builder: BlockBuilder, held: Mask, history: Rows, outdated: Rows) -> None:
         """The core with its constraints first, and the best of the rest."""
-        columns, rows, count = self.columns, self._rows, _shortlist(builder)
-        fits = within(held, self.spans) & (within(columns.chars, self.spans) <= builder.room)
-        is_core = within(columns.is_core, self.spans)
-        core = np.flatnonzero(fits & is_core)
-        core = core[np.lexsort((-self.ranks[core], -columns.rank[rows[core]]))][:count]
-        others = np.flatnonzero(fits & ~is_core)
-        others = others[best_first(self.ranks[others], count)]
-        found = rows[others]
+        columns, count = self.columns, _shortlist(builder)
+        fits = held & (columns.chars <= builder.room)
+        core = np.flatnonzero(fits & columns.is_core)
+        core = core[np.lexsort((-self.ranks[core], -columns.rank[core]))][:count]
+        others = np.flatnonzero(fits & ~columns.is_core)
+        found = others = others[best_first(self.ranks[others], count)]
         if self.has_question:
-            order = reconsidered(self.ranks[others], self.vectors[found], columns.sitting[found])
+            order = reconsidered(self.ranks[found], columns.vectors(found), columns.sitting[found])
             found = found[order]
 
-        left = builder.add(rows[core], sparing=int(builder.room * _SEARCH_SHARE))
-        self.add_history(builder, held, history[: self._outdated])
+        left = builder.add(core, sparing=int(builder.room * _SEARCH_SHARE))
+        self.add_history(builder, held, outdated)
         if self.has_question:
             builder.add(found[:1])
             # The order by rank favours a match's company, which a small budget has no room for.
-            builder.add(rows[others[best_first(self.odds[others], _SURE_OF_A_PLACE)]])
+            builder.add(others[best_first(self.odds[others], _SURE_OF_A_PLACE)])
         self.add_history(builder, held, history)
         builder.add(found)
         builder.add(left)
@@ -106,13 +90,6 @@ class IndexSearch:
                 or not builder.add(np.array([successor])).size
             ):
                 builder.add(np.array([row]))
-
-    def _place(self, row: int) -> int:
-        return int(self._rows.searchsorted(row))
-
-
-def within(column: NDArray[_T], spans: Sequence[slice]) -> NDArray[_T]:
-    return column[spans[0]] if len(spans) == 1 else np.concatenate([column[s] for s in spans])
 
 
 def _shortlist(builder: BlockBuilder) -> int:

@@ -48,7 +48,7 @@ def facts_of(home: Home, name: str | None) -> CorpusFacts:
 
 def active_memories(home: Home, name: str) -> list[Recalled]:
     with Store(home).read() as tx:
-        return [memory for memory in memories.recallable(tx, name) if not memory.valid_to]
+        return memories.standing(tx, name)
 
 
 def _only(names: list[str]) -> str:

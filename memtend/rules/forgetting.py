@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 from memtend.rules import marks
@@ -13,7 +14,7 @@ from memtend.schemas.policy import Forgetting
 
 
 class ForgetFacts(NamedTuple):
-    """What the policy weighs of a memory. A tuple, since a whole corpus is weighed at once."""
+    """What the policy weighs of a memory. A tuple, since many are weighed at once."""
 
     id: str
     subject: str | None
@@ -52,12 +53,16 @@ def decisions(
     dismissed: Container[str] = (),
     *,
     demote: bool,
+    not_given: int = 0,
 ) -> list[ForgetDecision]:
-    """`demote` is for when consolidation has already had its chance to shrink the core."""
+    """`demote` is for when consolidation has already had its chance to shrink the core.
+
+    `not_given` is the number of stronger memories that also count towards `capacity`.
+    """
     found = [decision for memory in memories if (decision := _aged_out(memory, policy))]
     # What a person has refused to crowd out no longer counts, or others would go in its place.
     memories = [memory for memory in memories if marks.crowding_out(memory.id) not in dismissed]
-    found += _evictions(_without(memories, found), policy)
+    found += _evictions(_without(memories, found), policy, not_given)
     if demote:
         found += _demotions(_without(memories, found), policy)
     return found
@@ -91,18 +96,27 @@ def _aged_out(memory: ForgetFacts, policy: Forgetting) -> ForgetDecision | None:
     return None
 
 
-def _evictions(memories: Sequence[ForgetFacts], policy: Forgetting) -> list[ForgetDecision]:
-    if not policy.capacity or len(memories) <= policy.capacity:
-        return []
-    order = sorted(
-        (memory for memory in memories if not memory.spared),
-        key=lambda m: (m.active, m.priority.rank, m.is_lasting, strength(m, policy), -m.idle_days),
-    )
-    reason = f"capacity: among the weakest when the corpus passed {policy.capacity:,} memories."
-    return [
-        ForgetDecision(m.id, Operation.EVICT, reason)
-        for m in order[: len(memories) - policy.capacity]
-    ]
+def _evictions(
+    memories: Sequence[ForgetFacts], policy: Forgetting, not_given: int
+) -> Iterator[ForgetDecision]:
+    rivals = defaultdict(list)
+    for memory in memories:
+        rivals[memory.subject if policy.subject_capacity else None].append(memory)
+    for subject, theirs in rivals.items():
+        limit = policy.subject_capacity if subject else policy.capacity
+        excess = len(theirs) + (0 if subject else not_given) - limit
+        if not limit or excess <= 0:
+            continue
+        setting, whose = (
+            ("subject_capacity", "its subject") if subject else ("capacity", "the corpus")
+        )
+        reason = f"{setting}: among the weakest when {whose} passed {limit:,} memories."
+        weakest_first = sorted((m for m in theirs if not m.spared), key=partial(_hold, policy))
+        yield from (ForgetDecision(m.id, Operation.EVICT, reason) for m in weakest_first[:excess])
+
+
+def _hold(policy: Forgetting, m: ForgetFacts) -> tuple[float, ...]:
+    return m.active, m.priority.rank, m.is_lasting, strength(m, policy), -m.idle_days
 
 
 def _demotions(memories: Sequence[ForgetFacts], policy: Forgetting) -> Iterator[ForgetDecision]:

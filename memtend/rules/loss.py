@@ -44,11 +44,12 @@ def _tokens_lost(change: Change, step: Step) -> int:
 def excessive_loss(
     planned: Sequence[Loss],
     recent: Sequence[Loss],
+    tokens_in_all: int,
     tokens_held: Mapping[str | None, int],
     guard: LossGuard,
 ) -> str | None:
     """Why the planned losses, on top of the recent ones, need a person's approval, if they do."""
-    if objection := _objection(planned, recent, sum(tokens_held.values()), guard):
+    if objection := _objection(planned, recent, tokens_in_all, guard):
         return objection.format(whose="the corpus's")
 
     by_subject: dict[str | None, tuple[list[Loss], list[Loss]]] = defaultdict(lambda: ([], []))

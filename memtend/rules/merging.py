@@ -6,6 +6,8 @@ from datetime import date
 from memtend.rules.copies import without_copies
 from memtend.schemas.memory import MAX_TAGS, Citation, Memory, Priority
 
+_MOST_METADATA = 16
+
 
 def wording(text: str) -> str:
     """Equal for exact duplicates: texts that differ only in case, spacing or a final stop."""
@@ -33,6 +35,7 @@ def absorb(survivor: Memory, others: Sequence[Memory], *, reworded: bool = False
         renewed_at=max(memory.renewed_at for memory in everyone),
         expires_at=None if None in expiries else max(filter(None, expiries)),
     )
+    merged = labelled_too(merged, others)
     must_pin = any(memory.protected for memory in others) and not merged.protected
     return merged.but(pinned=True) if must_pin else merged
 
@@ -50,13 +53,22 @@ def confirm(memory: Memory, repeats: Sequence[Memory]) -> Memory:
         return memory
     if not memory.protected:
         memory = _outlasting(memory, repeats)
-    return memory.but(
+    return labelled_too(memory, repeats).but(
         citations=citations,
         # An old log may arrive late.
         created_at=min(each.created_at for each in (memory, *repeats)),
         valid_from=min(each.valid_from for each in (memory, *repeats)),
         renewed_at=max(each.renewed_at for each in (memory, *repeats)),
     )
+
+
+def labelled_too(memory: Memory, others: Sequence[Memory]) -> Memory:
+    """It shows the metadata that was given last, and is still found by the earlier."""
+    in_order = sorted((memory, *others), key=lambda each: each.renewed_at)
+    given = [each for m in in_order for each in (*m.earlier_metadata, m.metadata) if each]
+    distinct = [each for place, each in enumerate(given, 1) if each not in given[place:]]
+    *earlier, latest = distinct[-_MOST_METADATA:] or [{}]
+    return memory.but(metadata=latest, earlier_metadata=tuple(earlier))
 
 
 def _outlasting(memory: Memory, repeats: Sequence[Memory]) -> Memory:

@@ -65,6 +65,7 @@ def _forgets(policy: Policy) -> CheckOutcome:
         f"a time to live of {limits.ttl_days.preference:g} days": limits.ttl_days.preference,
         f"a half-life of {limits.half_life_days:g} days": limits.half_life_days,
         f"a capacity of {limits.capacity:,}": limits.capacity,
+        f"a capacity of {limits.subject_capacity:,} for each subject": limits.subject_capacity,
     }
     if on := [rule for rule, limit in rules.items() if limit]:
         return CheckOutcome(True, f"Ordinary memories have {', '.join(on)}.")

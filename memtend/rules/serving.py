@@ -2,13 +2,12 @@
 
 from memtend.schemas.memory import Memory, Status
 from memtend.schemas.plan import Plan
-from memtend.schemas.review import ReviewKind
 
 
 def withdrawn_by(plan: Plan) -> frozenset[str]:
     """The memories that may no longer be served as they were published.
 
-    A run's rewording keeps the meaning, so the old one can be served until the run ends.
+    A run's rewording keeps the meaning, so the old one can be served until it is published.
     """
     return frozenset(
         before.id
@@ -18,15 +17,6 @@ def withdrawn_by(plan: Plan) -> frozenset[str]:
         or (
             (after.text, after.valid_to) != (before.text, before.valid_to) and not plan.is_automatic
         )
-    )
-
-
-def alters_recall(plan: Plan) -> bool:
-    """A suggestion does not. A conflict does, as its sides are served marked."""
-    steps = [step for step in plan.steps if not step.refusal]
-    return any(_is_served(c.before) or _is_served(c.after) for c in plan.changes) or any(
-        step.settles or (step.question and step.question.kind is ReviewKind.CONFLICT)
-        for step in steps
     )
 
 

@@ -52,9 +52,9 @@ class KnownConversations:
         return next((self._by_tip[link] for link in reversed(chain) if link in self._by_tip), None)
 
 
-def due_at(conversation: Conversation, intake: Intake, now: datetime) -> datetime:
-    """A conversation with no times counts as idle."""
-    times = conversation.times
+def due_at(conversation: Conversation, intake: Intake, now: datetime, *, is_live: bool) -> datetime:
+    """With no times, one that an agent hands over is from just now, and one in a file is idle."""
+    times = conversation.times or ([now] if is_live else [])
     # A clock that is far out must not keep a conversation waiting for years.
     return min(times[-1], now) + timedelta(minutes=intake.idle_minutes) if times else now
 

@@ -1,7 +1,9 @@
 """Who is asking, and how far they may reach."""
 
-import threading
 from dataclasses import dataclass
+from http import HTTPStatus
+
+from starlette.exceptions import HTTPException
 
 from memtend.actions.manual_run import local_user
 from memtend.errors import NotFoundError
@@ -29,6 +31,11 @@ class Caller:
     def reaches(self, corpus: str) -> bool:
         return self.corpora is None or corpus in self.corpora
 
+    def require_role(self, role: TokenRole) -> None:
+        if not self.role.includes(role):
+            needs = f"This token has the role `{self.role}`. That needs `{role}`."
+            raise HTTPException(HTTPStatus.FORBIDDEN, needs)
+
     def subject_for(self, named: str | None) -> str | None:
         """A token without a subject belongs to a service, which says whom it acts for."""
         require(self.subject is None or named in (None, self.subject))
@@ -40,22 +47,18 @@ def require(in_reach: bool) -> None:
         raise NotFoundError(NOT_FOUND)
 
 
-class TokenCache:
-    """The home's tokens, read from the store again only when they have changed."""
+class Callers:
+    """Who has which token."""
 
     def __init__(self, home: Home, owners_secret: str | None = None) -> None:
         self._home = home
         self._owners_digest = tokens.digest(owners_secret) if owners_secret else None
-        self._stamp: str | None = None
-        self._callers: dict[str, Caller] = {}
-        self._lock = threading.Lock()
+        # A home of format 1 has no copy, and a restored one may have a stale one.
+        with Store(home).read() as tx:
+            tokens.publish(tx)
 
     def find(self, digest: str) -> Caller | None:
         if digest == self._owners_digest:
             return Caller(local_user(), TokenRole.OPERATE, corpora=None)
-        with self._lock:
-            if (stamp := tokens.stamp(self._home)) != self._stamp:
-                with Store(self._home).read() as tx:
-                    self._callers = {key: Caller.of(t) for key, t in tokens.by_digest(tx).items()}
-                self._stamp = stamp
-            return self._callers.get(digest)
+        token = tokens.published(self._home).get(digest)
+        return Caller.of(token) if token else None

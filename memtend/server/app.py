@@ -31,7 +31,7 @@ def build_app(home: Home, owners_secret: str | None = None) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         with state.client:
-            async with tools.sessions.run():
+            async with tools.running():
                 yield
 
     app = FastAPI(
@@ -51,8 +51,8 @@ def build_app(home: Home, owners_secret: str | None = None) -> FastAPI:
     )
     for expected in (HTTPException, RequestValidationError, MemtendError):
         app.add_exception_handler(expected, refuse)
-    app.include_router(api.public)
-    app.include_router(api.router)
+    app.include_router(api.home.public)
+    app.include_router(api.guarded())
     app.router.routes.append(Route(over_http.PATH, tools, methods=["POST"]))
     app.include_router(_pages(), include_in_schema=False)
     app.mount("/static", StaticFiles(directory=Path(__file__).parent / "pages" / "static"))

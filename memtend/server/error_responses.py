@@ -7,7 +7,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import JSONResponse, RedirectResponse, Response
 
-from memtend.actions.suggest import TooManySuggestionsError
+from memtend import errors
 from memtend.errors import GateError, InputError, NotFoundError, TransientError
 from memtend.schemas.base import storable
 from memtend.server.access import NOT_FOUND
@@ -18,13 +18,20 @@ _STATUSES = {
     NotFoundError: HTTPStatus.NOT_FOUND,
     InputError: HTTPStatus.BAD_REQUEST,
     GateError: HTTPStatus.CONFLICT,
-    TooManySuggestionsError: HTTPStatus.TOO_MANY_REQUESTS,
+    errors.RateLimitError: HTTPStatus.TOO_MANY_REQUESTS,
     TransientError: HTTPStatus.SERVICE_UNAVAILABLE,
+}
+# What a client raises for the refusals that the server makes by itself.
+_RAISED_FOR: dict[int, type[Exception]] = {
+    HTTPStatus.UNAUTHORIZED: errors.AccessError,
+    HTTPStatus.FORBIDDEN: errors.AccessError,
+    HTTPStatus.NOT_FOUND: NotFoundError,
+    HTTPStatus.TOO_MANY_REQUESTS: errors.RateLimitError,
 }
 
 
 def is_for_api(request: Request) -> bool:
-    return str(request.scope["path"]).startswith("/v1/")
+    return str(request.scope["path"]).startswith(("/v1/", "/metrics"))
 
 
 def refuse(request: Request, error: Exception) -> Response:
@@ -39,7 +46,9 @@ def refuse(request: Request, error: Exception) -> Response:
         )
 
     if is_for_api(request):
-        response: Response = JSONResponse({"detail": storable(detail)}, status)
+        response: Response = JSONResponse(
+            {"detail": storable(detail)}, status, _headers_for(error, status)
+        )
     elif status == HTTPStatus.UNAUTHORIZED:
         response = RedirectResponse("/sign-in", HTTPStatus.SEE_OTHER)
     else:
@@ -50,13 +59,20 @@ def refuse(request: Request, error: Exception) -> Response:
     return response
 
 
+def _headers_for(error: Exception, status: int) -> dict[str, str]:
+    public = (kind for kind in type(error).__mro__ if kind.__module__ == errors.__name__)
+    kind = next(public, _RAISED_FOR.get(status, InputError))
+    again = {"Retry-After": "1"} if isinstance(error, errors.BusyError) else {}
+    return {errors.HEADER: kind.__name__, **again}
+
+
 def _explained(error: Exception) -> tuple[int, str]:
     if isinstance(error, HTTPException):
         return error.status_code, error.detail
     if isinstance(error, RequestValidationError):
         # FastAPI's own answer would quote the input, which is users' text.
         problems = (
-            f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}"
+            f"{'.'.join(map(str, problem['loc']))[:200]}: {problem['msg']}"
             for problem in error.errors()[:5]
         )
         return HTTPStatus.UNPROCESSABLE_ENTITY, f"{'; '.join(problems)}."

@@ -1,8 +1,8 @@
 """What every request passes before its body is read, and the headers of every response."""
 
-from http import HTTPStatus
+import time
+from http import HTTPMethod, HTTPStatus
 
-from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
@@ -38,9 +38,12 @@ class RequestGuard:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
 
+        began = time.perf_counter()
+
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 MutableHeaders(scope=message).update(_HEADERS)
+                self._count(scope, message["status"], time.perf_counter() - began)
             await send(message)
 
         request, answer = Request(scope), self._app
@@ -51,11 +54,17 @@ class RequestGuard:
             answer = refuse(request, error)
         return await answer(scope, receive, send_with_headers)
 
+    def _count(self, scope: Scope, status: int, seconds: float) -> None:
+        """By the route's name, since a path may hold anything."""
+        method = scope["method"] if scope["method"] in HTTPMethod.__members__ else "other"
+        route = getattr(scope.get("route"), "name", "none")
+        self._state.metrics.count(method, route, status, seconds)
+
     async def _admit(self, request: Request) -> None:
         if not is_for_api(request):
             _require_own_page(request)
         elif request.scope["path"] not in _OPEN_TO_ALL:
-            request.state.caller = await run_in_threadpool(self._bearer, request)
+            request.state.caller = self._bearer(request)
         if int(request.headers.get("content-length", 0)) > self._state.settings.max_body_bytes:
             raise HTTPException(HTTPStatus.REQUEST_ENTITY_TOO_LARGE)
 

@@ -1,22 +1,30 @@
 """Running the application: in the foreground for `serve`, in a thread for `up`."""
 
+import os
 import socket
+import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from ipaddress import ip_address
+from tempfile import TemporaryDirectory
 
 import uvicorn
+from fastapi import FastAPI
+from uvicorn.supervisors import Multiprocess
 
 from memtend.errors import InputError, MemtendError
 from memtend.home import Home
+from memtend.server import metrics
 from memtend.server.app import build_app
 from memtend.store.database import Store
 from memtend.store.tables import tokens
 
 _LOOPBACK = "127.0.0.1"
 _SECONDS_TO_FINISH = 10
+_TURN_SECONDS = 0.0005
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -42,9 +50,22 @@ def is_loopback(listener: socket.socket) -> bool:
     return ip_address(listener.getsockname()[0]).is_loopback
 
 
-def run(home: Home, listener: socket.socket) -> None:
-    with suppress(KeyboardInterrupt):
-        _server(home).run([listener])
+def run(home: Home, listener: socket.socket, workers: int = 1) -> None:
+    if workers == 1:
+        with suppress(KeyboardInterrupt):
+            uvicorn.Server(_config(partial(_app, home))).run([listener])
+        return
+    with TemporaryDirectory(prefix="memtend-metrics-") as counts:
+        # Each worker is a new interpreter, which reads this as it starts.
+        os.environ[metrics.SHARED_FOLDER] = counts
+        config = _config(partial(_app, home), workers)
+        Multiprocess(config, sockets=[listener]).run()
+
+
+def _app(home: Home) -> FastAPI:
+    # Recall gives way to other threads many times, and by default waits 5 ms for each turn.
+    sys.setswitchinterval(_TURN_SECONDS)
+    return build_app(home)
 
 
 @contextmanager
@@ -52,7 +73,8 @@ def running_in_background(home: Home) -> Iterator[str]:
     """Serve on loopback, and yield a link that signs in to every corpus until the block ends."""
     Store.create(home)
     secret = tokens.new_secret()
-    server = _server(home, secret)
+    app = build_app(home, secret)
+    server = uvicorn.Server(_config(lambda: app))
     try:
         listener = listen(_LOOPBACK, home.policy().server.port)
     except InputError:
@@ -72,9 +94,11 @@ def running_in_background(home: Home) -> Iterator[str]:
             thread.join()
 
 
-def _server(home: Home, owners_secret: str | None = None) -> uvicorn.Server:
-    config = uvicorn.Config(
-        build_app(home, owners_secret),
+def _config(app: Callable[[], FastAPI], workers: int = 1) -> uvicorn.Config:
+    return uvicorn.Config(
+        app,
+        factory=True,
+        workers=workers,
         # Addresses hold the sign-in key and operators' searches, so requests are not logged.
         access_log=False,
         log_config=None,
@@ -82,5 +106,6 @@ def _server(home: Home, owners_secret: str | None = None) -> uvicorn.Server:
         server_header=False,
         ws="none",
         timeout_graceful_shutdown=_SECONDS_TO_FINISH,
+        # Loading a model holds up a worker's answer to its supervisor.
+        timeout_worker_healthcheck=60,
     )
-    return uvicorn.Server(config)

@@ -1,7 +1,7 @@
 """The one write path: every change to a memory is a plan that goes through `apply`."""
 
 from memtend.rules import marks
-from memtend.rules.serving import alters_recall, withdrawn_by
+from memtend.rules.serving import withdrawn_by
 from memtend.rules.staleness import without_stale_steps
 from memtend.rules.time.chains import with_whole_chains
 from memtend.schemas.memory import Memory
@@ -9,20 +9,23 @@ from memtend.schemas.plan import Operation, Outcome, Plan, PlanStatus, Step
 from memtend.schemas.policy import LossGuard
 from memtend.schemas.review import ReviewKind, ReviewQuestion
 from memtend.store.database import Transaction
-from memtend.store.tables import audit, conversations, corpora, losses, memories, plans, reviews
-from memtend.store.withdrawals import Withdrawal
+from memtend.store.tables import audit, conversations, losses, memories, plans, reviews
 
 
-def apply(tx: Transaction, plan: Plan, guard: LossGuard, *, approved: bool = False) -> Outcome:
+def apply(
+    tx: Transaction, plan: Plan, guard: LossGuard, *, approved: bool = False, once: bool = False
+) -> Outcome:
     """Apply the steps that still hold, with their audit rows. Applying a plan again does nothing.
 
     `approved` means that a person has asked for exactly this, so the loss guard does not hold it.
+    `once` is for a plan that does not outlive the transaction, and so needs no record.
     """
-    if plans.is_applied(tx, plan):
+    if not once and plans.is_applied(tx, plan):
         return Outcome(plan=plan.but(steps=(), rulings=()))
     plan, current = mark_stale(tx, plan)
 
-    lost, objection = losses.weigh(tx, plan, guard)
+    is_weighed = plan.is_automatic or not approved
+    lost, objection = losses.weigh(tx, plan, guard) if is_weighed else ([], None)
     if objection and not approved:
         return _hold(tx, plan, objection)
     if objection and plan.is_automatic:
@@ -34,7 +37,8 @@ def apply(tx: Transaction, plan: Plan, guard: LossGuard, *, approved: bool = Fal
     _write(tx, plan, current)
     conversations.advance(tx, plan)
     _record_verdicts(tx, plan)
-    plans.save(tx, plan, PlanStatus.APPLIED)
+    if not once:
+        plans.save(tx, plan, PlanStatus.APPLIED)
     return Outcome(plan=plan)
 
 
@@ -44,8 +48,8 @@ def mark_stale(tx: Transaction, plan: Plan) -> tuple[Plan, dict[str, Memory]]:
     named = {i for c in plan.changes for i in (c.memory.id, c.memory.superseded_by) if i}
     current = memories.by_id(tx, {*asked_about, *named})
     current |= memories.ended_by(tx, [c.memory.id for c in plan.changes if c.after is None])
-    created = {c.memory.text for c in plan.changes if c.operation is Operation.CREATE}
-    namesakes = memories.with_texts(tx, plan.corpus, created) if created else []
+    created = [c.memory for c in plan.changes if c.operation is Operation.CREATE]
+    namesakes = memories.namesakes(tx, plan.corpus, created)
     disputed = reviews.open_by_memory(tx, plan.corpus, ReviewKind.CONFLICT)
     return without_stale_steps(
         plan, current, namesakes, reviews.open_ids(tx, plan.corpus), disputed
@@ -81,9 +85,7 @@ def _write(tx: Transaction, plan: Plan, current: dict[str, Memory]) -> None:
     arrived = (new for new in after.values() if new and new.id not in current)
     reviews.undismiss(tx, plan.corpus, (mark for new in arrived for mark in marks.learning(new)))
     reviews.dismiss(tx, plan, (mark for step in steps for mark in step.dismisses))
-    tx.withdraw(Withdrawal(memory_ids=withdrawn_by(plan)))
-    if alters_recall(plan):
-        corpora.touch(tx, plan.corpus)
+    tx.withdraw(plan.corpus, withdrawn_by(plan))
 
 
 def _merges(step: Step) -> list[tuple[str, str]]:

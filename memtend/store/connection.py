@@ -16,6 +16,13 @@ from pydantic_core import to_json
 Model = TypeVar("Model", bound=BaseModel)
 Row = Mapping[str, object] | BaseModel
 
+# Up to so many keys are looked up in an index. For more, DuckDB reads the whole table.
+KEYS_A_LOOKUP = 2000
+AMONG_IDS = "IN (SELECT unnest($ids::VARCHAR[]))"
+
+# Each table's columns and their types. An open store has always been migrated.
+_columns: dict[str, list[tuple[Any, ...]]] = {}
+
 
 def connect(path: Path | str = ":memory:") -> duckdb.DuckDBPyConnection:
     connection = duckdb.connect(str(path), config={"autoinstall_known_extensions": False})
@@ -32,8 +39,7 @@ def opened(path: Path) -> Iterator[duckdb.DuckDBPyConnection]:
     engine = _engine(os.getpid())
     try:
         with attached(engine, path) as name, closing(engine.cursor()) as connection:
-            connection.execute(f"USE {name}; SET enable_progress_bar = false")
-            yield connection
+            yield use(connection, name)
     except duckdb.FatalException:
         # Such as a checkpoint on a full disk. The instance refuses everything from then on.
         _engine.cache_clear()
@@ -41,12 +47,19 @@ def opened(path: Path) -> Iterator[duckdb.DuckDBPyConnection]:
         raise
 
 
+def use(connection: duckdb.DuckDBPyConnection, name: str) -> duckdb.DuckDBPyConnection:
+    return connection.execute(
+        f"USE {name}; SET enable_progress_bar = false; "
+        f"SET dynamic_or_filter_threshold = {KEYS_A_LOOKUP}"
+    )
+
+
 @contextmanager
-def attached(connection: duckdb.DuckDBPyConnection, path: Path) -> Iterator[str]:
+def attached(connection: duckdb.DuckDBPyConnection, path: Path, *options: str) -> Iterator[str]:
     """Attach a file under a name of its own, as other threads share the instance."""
     name = f"file_{secrets.token_hex(8)}"
     with closing(connection.cursor()) as cursor:
-        attach(cursor, path, name)
+        attach(cursor, path, name, *options)
         try:
             yield name
         finally:
@@ -99,8 +112,10 @@ class Sql:
         """Append rows by column name. One JSON parameter is far quicker than a row at a time."""
         if not (rows := list(rows)):
             return
-        columns = self.rows(f"SELECT column_name, column_type FROM (DESCRIBE store.{table})")
-        shape = {name: kind for name, kind in columns if name not in constants}
+        if table not in _columns:
+            query = f"SELECT column_name, column_type FROM (DESCRIBE store.{table})"
+            _columns[table] = self.rows(query)
+        shape = {name: kind for name, kind in _columns[table] if name not in constants}
         self.rows(
             f"INSERT INTO store.{table} BY NAME "
             f"SELECT unnest(given){''.join(f', ${name} AS {name}' for name in constants)} "

@@ -2,20 +2,19 @@
 
 import shutil
 import tempfile
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable, Collection, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
 import duckdb
 from filelock import FileLock, Timeout
 
-from memtend.errors import MemtendError, OvertakenError, TransientError
+from memtend.errors import BusyError, MemtendError, OvertakenError
 from memtend.home import Home
 from memtend.store import withdrawals
-from memtend.store.connection import Sql, attached, opened, remove_database
+from memtend.store.connection import Sql, attached, opened, remove_database, use
 from memtend.store.migrate import migrate
-from memtend.store.withdrawals import Withdrawal
 
 # Far beyond any transaction: a wait this long means that the holder is stuck.
 LOCK_SECONDS = 600
@@ -26,22 +25,29 @@ class Transaction(Sql):
         super().__init__(connection)
         self.home = home
         self.now = now
-        self.withdrawn = Withdrawal()
+        # For each corpus, the ids that are withdrawn, or None for all of it.
+        self.withdrawn: dict[str, set[str] | None] = {}
+        self.before_commit: set[Callable[[Transaction], None]] = set()
 
-    def withdraw(self, withdrawal: Withdrawal) -> None:
-        """Stop serving it as this transaction commits, without waiting for a publish."""
-        self.withdrawn = self.withdrawn.joined(withdrawal)
+    def withdraw(self, corpus: str, memory_ids: Collection[str]) -> None:
+        """Stop serving these as this transaction commits, without waiting for a publish."""
+        if memory_ids and (so_far := self.withdrawn.setdefault(corpus, set())) is not None:
+            so_far.update(memory_ids)
+
+    def withdraw_corpus(self, corpus: str) -> None:
+        self.withdrawn[corpus] = None
 
     @property
     def revision(self) -> int:
-        """Grows with every write. What is published names the revision that it shows."""
+        """Grows with every write. The analysts' copy names the revision that it shows."""
         return int(self.value("SELECT revision FROM store.state"))
 
 
 class Store:
-    def __init__(self, home: Home, path: Path | None = None) -> None:
+    def __init__(self, home: Home, path: Path | None = None, wait: float = LOCK_SECONDS) -> None:
         self.home = home
         self.path = path or home.store
+        self._wait = wait
 
     @classmethod
     def create(cls, home: Home) -> "Store":
@@ -76,8 +82,27 @@ class Store:
             tx = Transaction(connection, self.home, datetime.now(UTC))
             yield tx
             if self.path == self.home.store:
-                withdrawals.record(self.home, tx.withdrawn)
+                for corpus, memory_ids in tx.withdrawn.items():
+                    withdrawals.record(self.home, corpus, memory_ids)
+                for step in tx.before_commit:
+                    step(tx)
             connection.commit()
+
+    @contextmanager
+    def held(self) -> Iterator["Store"]:
+        """The store, kept open for several transactions with no other writer between them."""
+        with self._open() as connection:
+            yield _HeldStore(self.home, self.path, connection)
+
+    def copy_to(self, target: Path) -> None:
+        """Copy the file as it is, which holds the lock far shorter than copying its rows."""
+        remove_database(target)
+        with self.locked():
+            # Opening it folds in what a crash has left in the log.
+            with opened(self.path) as connection:
+                migrate(connection, self.path)
+                connection.execute("CHECKPOINT")
+            shutil.copyfile(self.path, target)
 
     @contextmanager
     def scratch_copy(self) -> Iterator["Store"]:
@@ -91,7 +116,7 @@ class Store:
             yield Store(self.home, folder / "scratch.duckdb")
 
     def remove_scratch_copies(self, *, in_use_too: bool = False) -> None:
-        with self._locked():
+        with self.locked():
             for folder in self.home.scratch.glob("*"):
                 with suppress(Timeout):
                     if not in_use_too:
@@ -101,7 +126,7 @@ class Store:
     def rewrite(self) -> None:
         """Copy the live rows into a new file. Nothing else removes deleted text from the disk."""
         draft = self.path.with_suffix(".new")
-        with self._locked():
+        with self.locked():
             remove_database(draft)
             with opened(self.path) as connection:
                 connection.execute("CHECKPOINT")
@@ -111,7 +136,7 @@ class Store:
     @contextmanager
     def _open(self) -> Iterator[duckdb.DuckDBPyConnection]:
         self.home.require()
-        with self._locked():
+        with self.locked():
             if not self.path.exists():
                 raise OvertakenError("An erasure removed the dry run's copy. Run it again.")
             with opened(self.path) as connection:
@@ -119,14 +144,31 @@ class Store:
                 yield connection
 
     @contextmanager
-    def _locked(self) -> Iterator[None]:
+    def locked(self) -> Iterator[None]:
+        """The store's lock also guards the manifest and the withdrawals."""
         try:
-            with self.home.lock("store", LOCK_SECONDS):
+            with self.home.lock("store", self._wait):
                 yield
         except Timeout:
-            raise TransientError(f"Another process has held {self.path} for too long.") from None
+            raise BusyError("Another process has held the store for too long. Try again.") from None
         except (duckdb.IOException, duckdb.TransactionException, duckdb.FatalException) as error:
             raise MemtendError(f"Cannot use {self.path}; it is unchanged. {error}") from error
+
+
+class _HeldStore(Store):
+    def __init__(self, home: Home, path: Path, connection: duckdb.DuckDBPyConnection) -> None:
+        super().__init__(home, path)
+        self._connection = connection
+        self._name = Sql(connection).value("SELECT current_database()")
+
+    @contextmanager
+    def _open(self) -> Iterator[duckdb.DuckDBPyConnection]:
+        with closing(self._connection.cursor()) as connection:
+            yield use(connection, self._name)
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        yield
 
 
 def _copy(connection: duckdb.DuckDBPyConnection, target: Path) -> None:

@@ -9,7 +9,6 @@ import pytest
 from memtend import Client
 from memtend.client import usage
 from memtend.errors import GateError, InputError, NotFoundError
-from memtend.pipeline.publish import publish
 from memtend.publish.manifest import read_manifest
 from memtend.recall.block import strip_blocks
 from memtend.schemas.base import count_tokens
@@ -114,8 +113,7 @@ def test_use_is_recorded_in_batches_for_memories_that_still_exist(memtend, clien
     memtend("memory", "delete", gone)
     client.close()
     assert stored(memtend, "FROM store.uses") == []
-    publish(memtend.home)
-    assert memtend.column("SELECT sum(queries) FROM recalls") == [3]
+    assert memtend("sql", "SELECT queries FROM recalls", "--json").json == [{"queries": 3}]
 
 
 def test_only_a_real_match_counts_as_use(memtend, client):

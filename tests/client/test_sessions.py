@@ -229,7 +229,7 @@ def test_inject_keeps_the_shape_of_a_chat_with_instructions_pictures_and_tools(s
         lambda home: shutil.rmtree(home.root),
         lambda home: home.store.write_text("not a database"),
         lambda home: home.manifest.write_text("{"),
-        lambda home: next(home.published.glob("team-*/catalogue.npz")).write_text(""),
+        lambda home: next(home.segments("team").iterdir()).write_text(""),
     ],
     ids=["no home", "store", "manifest", "index"],
 )

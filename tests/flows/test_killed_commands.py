@@ -32,7 +32,7 @@ setattr(owner, name, die)
 invoke(arguments)
 """
 RECORDED = ("after", "memtend.actions.erase", "request")
-BEFORE_PUBLISH = ("before", "memtend.pipeline.publish", "publish")
+BEFORE_PUBLISH = ("before", "memtend.pipeline.publish", "publish_indexes")
 BEFORE_COMMIT = ("after", "memtend.store.withdrawals", "record")
 
 

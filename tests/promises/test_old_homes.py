@@ -8,7 +8,7 @@ from fastapi.testclient import TestClient
 
 from memtend import Client
 from memtend.pipeline.publish import publish
-from memtend.publish.manifest import INDEX_FORMAT
+from memtend.publish.manifest import read_manifest
 from memtend.server.app import build_app
 from memtend.store.migrate import MIGRATIONS
 from tests.promises import homes
@@ -26,6 +26,7 @@ def test_what_it_published_is_still_served(memtend, expected):
     with Client(memtend.home.root) as client:
         assert client.session("chat", corpus="team").prefix() == expected["prefix"]
         assert "I keep bees." in client.recall("hobby", corpus="people", subject="ann").text
+        assert "(disputed) Sessions" in client.recall("sessions", corpus="team").text
     with TestClient(build_app(memtend.home), base_url="http://127.0.0.1") as http:
         headers = {"Authorization": f"Bearer {expected['token']}"}
         answer = http.post("/v1/corpora/team/recall", json={"query": "data"}, headers=headers)
@@ -54,10 +55,10 @@ def test_its_history_and_unfinished_work_carry_on(pipeline, expected):
 
 def test_the_next_publish_brings_every_index_to_the_current_format(memtend, expected):
     publish(memtend.home)
-    formats = [
-        json.loads(p.read_text())["format"] for p in memtend.home.published.glob("*/index.json")
-    ]
-    assert formats == [INDEX_FORMAT] * 2
+    assert all(map(read_manifest(memtend.home).index_of, ("team", "people")))
+    assert not list(memtend.home.published.glob("*/index.json"))
+    with Client(memtend.home.root) as client:
+        assert "(disputed) Sessions" in client.recall("sessions", corpus="team").text
 
 
 def test_reading_a_conversation_again_finds_its_memory_under_the_old_id(pipeline, expected):

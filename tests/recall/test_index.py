@@ -4,11 +4,13 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 
+import numpy as np
 import pytest
 
-from memtend.errors import MemtendError
 from memtend.models.embedding import embed
-from memtend.recall.index import Index, write_index
+from memtend.publish.segment import Segment, keys_of
+from memtend.recall.index import Index
+from memtend.recall.indexing import segment_of
 from memtend.schemas.base import count_tokens
 from memtend.schemas.memory import Kind
 from memtend.schemas.policy import Embedding
@@ -35,8 +37,9 @@ def filler(**fields):
 def index(tmp_path):
     def build(*memories):
         said = sorted(memories, key=lambda each: each.created_at)
-        write_index(tmp_path, said, embed([each.text for each in said], MODEL), MODEL)
-        return Index(tmp_path)
+        segment_of(said, embed([each.text for each in said], MODEL)).write(tmp_path / "segment")
+        disputed = np.sort(keys_of(each.id for each in said if each.disputed))
+        return Index([Segment.mapped(tmp_path / "segment")], MODEL, disputed)
 
     return build
 
@@ -180,14 +183,7 @@ def test_threads_share_an_index_whose_folder_is_gone(index, tmp_path):
     assert all(thing in " ".join(answer) for thing, answer in zip(THINGS, answers, strict=False))
 
 
-def test_an_index_of_a_newer_version_is_refused(index, tmp_path):
-    index()
-    (tmp_path / "index.json").write_text('{"format": 99}')
-    with pytest.raises(MemtendError, match="newer memtend"):
-        Index(tmp_path)
-
-
 def test_a_reader_imports_nothing_heavy():
     code = "import sys, memtend.recall.index; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert {"bm25s", "duckdb", "onnxruntime", "prefect", "scipy"}.isdisjoint(loaded)
+    assert {"duckdb", "onnxruntime", "prefect", "scipy"}.isdisjoint(loaded)

@@ -29,7 +29,7 @@ def list_(
     with Store(open_home(home)).read() as tx:
         every = corpora.every(tx)
     if as_json:
-        print_json([corpus.model_dump(exclude={"revision"}) for corpus in every])
+        print_json([corpus.model_dump() for corpus in every])
         return
     rows = ((c.name, c.privacy, c.engine, "enabled" if c.enabled else "disabled") for c in every)
     print_table(["corpus", "privacy", "engine", "state"], rows)
@@ -82,7 +82,7 @@ def _switch(root: Path, name: str, *, enabled: bool, as_json: bool) -> None:
         corpus = switch(home, name, enabled=enabled, engine=engine)
         # It holds from here on, even if bad settings then stop the publish.
         if as_json:
-            print_json({**corpus.model_dump(exclude={"revision"}), "statement": corpus.statement})
+            print_json({**corpus.model_dump(), "statement": corpus.statement})
         else:
             out.print(corpus.statement if enabled else f"{name} is now neither curated nor served.")
 

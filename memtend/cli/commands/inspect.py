@@ -2,6 +2,7 @@
 
 import csv
 import json
+import os
 import sys
 from decimal import Decimal
 from pathlib import Path
@@ -37,7 +38,11 @@ def sql(
 
     if as_csv and as_json:
         raise InputError("Choose one of --csv and --json.")
-    columns, rows = analysts.query(open_home(home), query)
+    place = open_home(home)
+    # An analyst may have been given the copy alone, or no right to write.
+    if os.access(place.store, os.W_OK):
+        analysts.refresh(place, with_use=True)
+    columns, rows = analysts.query(place, query)
     if as_json:
         numbers = ([float(v) if isinstance(v, Decimal) else v for v in row] for row in rows)
         print_json([dict(zip(columns, row, strict=True)) for row in numbers])

@@ -47,9 +47,10 @@ def add(
     """Write a memory. What a person writes is protected."""
     from memtend.actions import edit as editing
     from memtend.actions.manual_run import local_user
+    from memtend.actions.record_intake import checked_text
 
     given = {"scope": Scope.USER if subject else Scope.PROJECT, **fields.given()}
-    record = MemoryRecord(text=editing.checked_text(text), subject=subject, **given)
+    record = MemoryRecord(text=checked_text(text), subject=subject, **given)
     with changing(home) as place:
         memory = editing.add(place, corpus, record, local_user())
     _report("Added", memory, as_json)

@@ -21,6 +21,9 @@ def serve(
     port: Annotated[
         int | None, Option(min=0, max=65_535, help="The port, in place of `server.port`.")
     ] = None,
+    workers: Annotated[
+        int | None, Option(min=1, help="Processes, in place of `server.workers`.")
+    ] = None,
     home: options.HomeOption = options.DEFAULT_HOME,
 ) -> None:
     """Serve the HTTP API to agents and the review page to operators, until stopped."""
@@ -41,4 +44,4 @@ def serve(
         err.print(f"Review page  {url}/\nAPI          {url}/v1/openapi.json", soft_wrap=True)
         if not serving.is_loopback(listener):
             warn("Other machines can connect, over plain HTTP. Put a proxy with TLS in front.")
-        serving.run(place, listener)
+        serving.run(place, listener, workers or settings.workers)

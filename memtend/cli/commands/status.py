@@ -1,5 +1,6 @@
 """`status`: how each corpus stands, and whether the sweep is running."""
 
+from datetime import timedelta
 from typing import TYPE_CHECKING
 
 import typer
@@ -82,7 +83,7 @@ def _as_it_is(home: "Home", corpus: "CorpusStatus") -> "CorpusStatus":
 
 
 def _print_corpus(corpus: "CorpusStatus") -> None:
-    run = corpus.last_run
+    run, age = corpus.last_run, round(corpus.backlog_age_seconds)
     state = "" if corpus.enabled else ", disabled"
     out.print(f"{corpus.name} ({corpus.privacy}, engine {corpus.engine}{state})", style="bold")
     untried = ", ".join(
@@ -91,6 +92,7 @@ def _print_corpus(corpus: "CorpusStatus") -> None:
     lines = {
         "memories": f"{corpus.memories:,}, of {corpus.tokens:,} tokens",
         "conversations": tally(corpus.conversations),
+        "backlog": age and f"the oldest has been due for {timedelta(seconds=age)}",
         "open reviews": tally(corpus.open_reviews),
         "last run": run and f"{run.flow} {run.id}, {run.status}, {run.started_at:{_TIME}}",
         "error": run and run.error,

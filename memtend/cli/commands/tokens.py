@@ -24,7 +24,10 @@ def create(
     corpus: Annotated[list[str], Option(help="A corpus that it opens. Repeat for more.")],
     role: Annotated[
         TokenRole,
-        Option(help="read recalls; suggest also hands things in; operate also opens the page."),
+        Option(
+            help="read recalls; suggest also hands things in; write also remembers, corrects, "
+            "deletes and erases; operate is suggest and the page; monitor reads only /metrics."
+        ),
     ] = TokenRole.READ,
     subject: Annotated[str | None, Option(help="Bind it to this user id.")] = None,
     home: options.HomeOption = options.DEFAULT_HOME,

@@ -1,10 +1,14 @@
 """Taking conversations in. Raw text stops here: only what is redacted is stored."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import islice
+from typing import Literal
 
 from memtend.privacy.metadata import redacted_id, with_redacted_metadata
+from memtend.privacy.own_labels import redacted_metadata
 from memtend.privacy.redactor import Redacted, Redactor, redactor_for
 from memtend.recall.block import strip_blocks
 from memtend.rules import tracking
@@ -22,6 +26,8 @@ from memtend.store.tables.tombstones import Tombstones
 # Bounds both the text in memory and the time for which the store is locked.
 _GROUP_CHARS = 8_000_000
 _GROUP_CONVERSATIONS = 2000
+
+_Fate = Literal["taken", "unchanged", "kept_out"]
 
 
 def as_a_model_sees(conversation: Conversation, redactor: Redactor) -> Redacted:
@@ -41,6 +47,7 @@ class _Arrival:
     conversation: Conversation
     chain: tuple[int, ...]
     redacted: Redacted | None = None
+    fate: _Fate = "unchanged"
 
 
 class ConversationIntake:
@@ -61,43 +68,54 @@ class ConversationIntake:
         self._redactor = redactor_for(store.home, corpus, policy)
 
     def take(self, incoming: Iterable[Conversation]) -> Reading:
-        read = taken = kept_out = 0
+        counts = Counter[_Fate]()
         for group in _groups(incoming):
-            arrivals = [_Arrival(c, tracking.chain_of(c, self._home.key)) for c in group]
-            # Sorted out twice, so that redaction, the slow part, needs no lock.
-            with self._store.read() as tx:
-                news, refused = self._sort_out(tx, arrivals)
-            for arrival, tracked in news:
-                self._transcript(arrival, tracked)
-            if news:
-                with self._store.write() as tx:
-                    news, refused = self._sort_out(tx, arrivals)
-                    self._save(tx, news)
-            read, taken, kept_out = read + len(group), taken + len(news), kept_out + refused
-        return Reading(read=read, unchanged=read - taken - kept_out, kept_out=kept_out)
+            counts.update(arrival.fate for arrival in self._take(group))
+        return _reading(counts)
+
+    def take_each(self, handovers: Sequence[Sequence[Conversation]]) -> list[Reading]:
+        """Several callers' conversations share transactions. Each must have messages."""
+        groups = _groups(conversation for each in handovers for conversation in each)
+        fates = iter([arrival.fate for group in groups for arrival in self._take(group)])
+        return [_reading(Counter(islice(fates, len(each)))) for each in handovers]
+
+    def _take(self, group: Sequence[Conversation]) -> list[_Arrival]:
+        arrivals = [_Arrival(c, tracking.chain_of(c, self._home.key)) for c in group]
+        # Sorted out twice, so that redaction, the slow part, needs no lock.
+        with self._store.read() as tx:
+            news = self._sort_out(tx, arrivals)
+        for arrival, tracked in news:
+            self._transcript(arrival, tracked)
+        if news:
+            with self._store.write() as tx:
+                self._save(tx, self._sort_out(tx, arrivals))
+        return arrivals
 
     def _sort_out(
         self, tx: Transaction, arrivals: Sequence[_Arrival]
-    ) -> tuple[list[tuple[_Arrival, TrackedConversation]], int]:
-        """What is new or has grown, and the number that a tombstone keeps out."""
+    ) -> list[tuple[_Arrival, TrackedConversation]]:
+        """Settle each one's fate, and return what is new or has grown."""
         name = self._corpus.name
         require_enabled(corpora.get(tx, name))
         known = tracking.KnownConversations(
             conversations.related(tx, name, [a.chain for a in arrivals])
         )
         tombstones = Tombstones(tx, name)
-        news, kept_out = {}, 0
+        news = {}
         for arrival in arrivals:
             whole = known.containing(arrival.chain)
             earlier = whole or known.continued_by(arrival.chain)
-            if self._is_erased(arrival.conversation, earlier, tombstones, tx.now):
-                kept_out += 1
+            is_erased = self._is_erased(arrival.conversation, earlier, tombstones, tx.now)
+            arrival.fate = "kept_out" if is_erased else "unchanged"
+            if is_erased:
                 continue
             tracked = self._tracked(arrival, earlier, tx.now)
             if not whole or self._deserves_another_look(whole, tracked):
                 known.add(tracked)
                 news[tracked.key] = (arrival, tracked)
-        return list(news.values()), kept_out
+        for arrival, _ in news.values():
+            arrival.fate = "taken"
+        return list(news.values())
 
     def _is_erased(
         self,
@@ -128,7 +146,7 @@ class ConversationIntake:
         self, arrival: _Arrival, earlier: TrackedConversation | None, now: datetime
     ) -> TrackedConversation:
         said, chain, home = arrival.conversation, arrival.chain, self._home
-        due_at = tracking.due_at(said, self._policy.intake, now)
+        due_at = tracking.due_at(said, self._policy.intake, now, is_live=self._live)
         status, reason = tracking.status_of(said, self._policy.intake, idle=due_at <= now)
         given_id = said.id or home.keyed("id", str(chain[-1]))
         suffix = home.keyed("key", f"{self._corpus.name} {chain[-1]}")[:12]
@@ -162,6 +180,7 @@ class ConversationIntake:
                 subject=said.subject if self._corpus.privacy is Privacy.PERSONAL else None,
                 project=self._policy.learning.project_named(said.project),
                 messages=said.messages[tracked.watermark :],
+                metadata=redacted_metadata(said.metadata, self._redactor, said.subject),
             ),
         )
 
@@ -169,6 +188,10 @@ class ConversationIntake:
         conversations.save(tx, [tracked for _, tracked in news], self._run_id)
         transcripts = [transcript for new in news if (transcript := self._transcript(*new))]
         conversations.save_transcripts(tx, self._corpus.name, transcripts)
+
+
+def _reading(counts: Counter[_Fate]) -> Reading:
+    return Reading(read=counts.total(), unchanged=counts["unchanged"], kept_out=counts["kept_out"])
 
 
 def _groups(incoming: Iterable[Conversation]) -> Iterator[list[Conversation]]:

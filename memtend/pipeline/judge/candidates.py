@@ -129,8 +129,9 @@ def _undecided(newcomers: Sequence[Memory], rulings: Sequence[Ruling]) -> list[M
 
 def _links(run: Run, newcomers: Sequence[Memory], by_text: Mapping[str, Vectors]) -> list[Link]:
     model = run.policy.embedding.model
-    embedding.catch_up(run.store, run.corpus.name, model, run.resources.workers)
     subjects = [memory.subject for memory in newcomers]
+    workers = run.resources.workers
+    embedding.embed_subjects(run.store, run.corpus.name, model, set(subjects), workers)
     with run.store.read() as tx:
         before = vectors.load(tx, run.corpus.name, model, set(subjects))
     points = before.followed_by(

@@ -28,7 +28,7 @@ def risky_among(run: Run, newcomers: Sequence[Memory]) -> Risky:
         return Risky({}, [], {})
     by_id = {memory.id: risks[memory.text] for memory in found}
     with run.store.read() as tx:
-        namesakes = memories.with_texts(tx, run.corpus.name, list(risks))
+        namesakes = memories.namesakes(tx, run.corpus.name, found)
     twins = {memory.id: memory for memory in namesakes if memory.id not in by_id}
     return Risky(by_id, list(unjudged(found, twins.values())), twins)
 

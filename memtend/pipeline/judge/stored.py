@@ -15,11 +15,12 @@ from memtend.store.tables import batches, memories, vectors
 
 def judge_stored(run: Run, batch_id: BatchId) -> Planned:
     name, model, rule = run.corpus.name, run.policy.embedding.model, run.policy.consolidation
-    embedding.catch_up(run.store, name, model, run.resources.workers)
     with run.store.read() as tx:
         batch = batches.get(tx, batch_id)
         due = batch.memory_ids
         subjects = {memory.subject for memory in memories.by_id(tx, due).values()}
+    embedding.embed_subjects(run.store, name, model, subjects, run.resources.workers)
+    with run.store.read() as tx:
         points = vectors.load(tx, name, model, subjects, ended_too=False)
     rows = {memory_id: row for row, memory_id in enumerate(points.ids)}
     links = links_to_any(points, [rows[i] for i in due if i in rows], rule)

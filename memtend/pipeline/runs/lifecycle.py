@@ -1,10 +1,12 @@
 """Beginning a run, stopping it early, and recording how it ended."""
 
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from datetime import UTC, datetime
 
-from memtend.errors import MemtendError, OvertakenError, SpendCapError, without_text
+from filelock import Timeout
+
+from memtend.errors import BusyError, MemtendError, OvertakenError, SpendCapError, without_text
 from memtend.home import Home
 from memtend.pipeline.runs.report import RunReport
 from memtend.pipeline.runs.run import Resources, Run, under_way
@@ -22,12 +24,13 @@ from memtend.store.tables import batches, claims, corpora, runs
 def running(
     home: Home,
     name: str,
-    flow: Pass,
+    flow: str,
     *,
     approved: bool,
     dry: bool,
     prefect_run_id: str | None,
     resources: Callable[[Policy, ExitStack], Resources],
+    wait: float = -1,
 ) -> Iterator[Run]:
     """Hold the corpus for one pass. Afterwards its report has the summary."""
     store, policy = Store(home), home.policy(name)
@@ -39,7 +42,7 @@ def running(
         require_recorded_engine(corpus, policy)
 
     record, report = _record(name, policy, flow, prefect_run_id), RunReport()
-    with home.lock(f"corpus-{name}"), ExitStack() as stack:
+    with _holding(home, name, wait), ExitStack() as stack:
         store.remove_scratch_copies()
         with store.write() as tx:
             require_enabled(corpora.get(tx, name))
@@ -81,12 +84,22 @@ def until_spend_cap(run: Run) -> Iterator[None]:
         run.report.end_as(RunStatus.STOPPED, str(cap))
 
 
+def _holding(home: Home, corpus: str, wait: float) -> AbstractContextManager[object]:
+    try:
+        return home.lock(f"corpus-{corpus}", wait).acquire()
+    except Timeout:
+        raise BusyError(
+            f"Another run holds {corpus}. What was handed over is stored, and the next run learns "
+            "from it. Or try again."
+        ) from None
+
+
 def _release_claims(run: Run) -> None:
     with run.store.write(published=False) as tx:
         claims.release(tx, run.corpus.name)
 
 
-def _record(corpus: str, policy: Policy, flow: Pass, prefect_run_id: str | None) -> RunRecord:
+def _record(corpus: str, policy: Policy, flow: str, prefect_run_id: str | None) -> RunRecord:
     # The allow-list and the sources can name people, and the URL can hold a password.
     private = {"redaction": True, "sources": True, "model": {"base_url": True}}
     return RunRecord(

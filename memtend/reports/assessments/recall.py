@@ -1,18 +1,17 @@
 """Whether recall holds the answers to a user's own questions, and at what cost."""
 
 import re
-import tempfile
 from collections.abc import Sequence
 from datetime import datetime
-from pathlib import Path
 from statistics import fmean
 
 from memtend.errors import InputError, NotFoundError
 from memtend.home import Home
 from memtend.models.embedding import embed
 from memtend.publish.manifest import read_manifest
-from memtend.recall.index import Index, write_index
+from memtend.recall.index import Index
 from memtend.recall.index_cache import IndexCache
+from memtend.recall.indexing import segment_of
 from memtend.reports.figures import ratio
 from memtend.schemas.assessment import Attempt, Figure, Finding, RecallAssessment, RecallQuestion
 from memtend.schemas.base import count_tokens
@@ -43,9 +42,7 @@ def index_of(records: Sequence[MemoryRecord], now: datetime) -> Index:
         for place, record in enumerate(records)
     ]
     model = Embedding().model
-    with tempfile.TemporaryDirectory() as folder:
-        write_index(Path(folder), memories, embed([m.text for m in memories], model), model)
-        return Index(Path(folder))
+    return Index([segment_of(memories, embed([m.text for m in memories], model))], model)
 
 
 def assess(

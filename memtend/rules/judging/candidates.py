@@ -163,6 +163,7 @@ class CandidateFilter:
             created_at=said_at,
             valid_from=_true_since(said_at, candidate.happened_on),
             happened_on=candidate.happened_on,
+            metadata=conversation.metadata,
             renewed_at=self.now,
             citations=(citation.but(passages=self._passages(candidate.text, evidence)),),
         )

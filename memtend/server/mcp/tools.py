@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from importlib.metadata import version
 from typing import Annotated, Any
 
@@ -16,6 +17,8 @@ from memtend.client import Client
 from memtend.errors import MemtendError
 from memtend.recall.sections import by_section
 from memtend.schemas.memory import MAX_MEMORY_CHARS, Kind
+from memtend.schemas.server import Server
+from memtend.server.threads import Threads
 
 _INSTRUCTIONS = (
     "Long-term memory, curated from earlier conversations. Call `recall` before you start on a "
@@ -29,7 +32,11 @@ _OUTCOMES = {
 }
 _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 _PROPOSES = ToolAnnotations(destructive_hint=False, idempotent_hint=True, open_world_hint=False)
+_DELETES = ToolAnnotations(destructive_hint=True, idempotent_hint=True, open_world_hint=False)
 
+Statement = Annotated[
+    str, Field(description=f"One self-contained statement, up to {MAX_MEMORY_CHARS} characters.")
+]
 Budget = Annotated[int, Field(ge=100, le=20_000, description="The most tokens to return.")]
 
 
@@ -41,11 +48,20 @@ class ToolCaller:
     actor: str
     may_suggest: bool = True
 
+    @property
+    def scope(self) -> dict[str, Any]:
+        return {"corpus": self.corpus, "subject": self.subject, "actor": self.actor}
+
 
 def build_server(
-    client: Client, identify: Callable[[ServerRequestContext[Any, Any]], ToolCaller]
+    client: Client,
+    identify: Callable[[ServerRequestContext[Any, Any]], ToolCaller],
+    threads: Threads | None = None,
+    *,
+    may_write: bool = False,
 ) -> MCPServer[Any]:
     """`identify` is asked on every call. It refuses one by raising a `MemtendError`."""
+    with_the_store = (threads or Threads(Server().waiting_writes)).with_the_store
     server: MCPServer[Any] = MCPServer(
         "memtend", instructions=_INSTRUCTIONS, version=version("memtend"), log_level=None
     )
@@ -105,14 +121,9 @@ def build_server(
         return found.text or _NOTHING
 
     @server.tool(annotations=_PROPOSES, structured_output=False)
-    def suggest(
+    async def suggest(
         context: Context[Any, Any],
-        text: Annotated[
-            str,
-            Field(
-                description=f"One self-contained statement, up to {MAX_MEMORY_CHARS} characters."
-            ),
-        ],
+        text: Statement,
         kind: Kind = Kind.FACT,
         project: Annotated[str | None, Field(description="The project it holds for.")] = None,
         tech: Annotated[tuple[str, ...], Field(description="Technologies it is about.")] = (),
@@ -122,16 +133,34 @@ def build_server(
         with calling(context) as caller:
             if not caller.may_suggest:
                 raise ToolError("This connection may read memory, but not suggest changes.")
-            made = client.suggest(
+            call = partial(
+                client.suggest,
                 text,
-                corpus=caller.corpus,
-                subject=caller.subject,
-                actor=caller.actor,
+                **caller.scope,
                 kind=kind,
                 project=project,
                 tech=tech,
                 replaces=replaces or None,
             )
+            made = await with_the_store(call)
         return _OUTCOMES[made.outcome].format(id=made.memory_id, text=made.text)
 
+    async def remember(context: Context[Any, Any], text: Statement, kind: Kind = Kind.FACT) -> str:
+        """Remember something lasting that the user has said of themselves, from now on."""
+        with calling(context) as caller:
+            made = await with_the_store(partial(client.remember, text, kind=kind, **caller.scope))
+        return f"Remembered as {made.id}: {made.text}"
+
+    async def forget(
+        context: Context[Any, Any],
+        memory_id: Annotated[str, Field(description="From `get_memory`, or `recall` with ids.")],
+    ) -> str:
+        """Delete one of the user's memories, when they ask for that or say that it is wrong."""
+        with calling(context) as caller:
+            gone = await with_the_store(partial(client.delete, memory_id, **caller.scope))
+        return f"Forgotten: {gone.text}"
+
+    if may_write:
+        server.add_tool(remember, annotations=_PROPOSES, structured_output=False)
+        server.add_tool(forget, annotations=_DELETES, structured_output=False)
     return server

@@ -5,6 +5,7 @@ import hmac
 import json
 import secrets
 from collections.abc import Iterator, Mapping
+from datetime import datetime
 from typing import Any
 
 from memtend.schemas.plan import AuditEntry, Change, Operation, Plan
@@ -44,9 +45,9 @@ def append(tx: Transaction, plan: Plan) -> dict[str, int]:
                 "seq": seq,
                 "step": first,
                 "recorded_at": tx.now.replace(tzinfo=None),
-                "run_id": plan.run_id,
+                "run_id": step.run_id or plan.run_id,
                 "corpus": plan.corpus,
-                "actor": plan.actor,
+                "actor": step.actor or plan.actor,
             }
             link = row["hash"] = _link(tx.home.key, link, row)
             rows.append(row)
@@ -58,13 +59,41 @@ def append(tx: Transaction, plan: Plan) -> dict[str, int]:
 
 
 def head(tx: Transaction) -> tuple[int, str]:
-    [(seq, link)] = tx.rows("SELECT max(seq), arg_max(hash, seq) FROM store.audit")
-    return seq or 0, link or ""
+    last = tx.rows("SELECT seq, hash FROM store.audit ORDER BY seq DESC LIMIT 1")
+    return (last[0][0], last[0][1]) if last else (0, "")
+
+
+def hash_at(tx: Transaction, seq: int) -> str:
+    return tx.value("SELECT hash FROM store.audit WHERE seq = $seq", seq=seq) or ""
+
+
+def changed_after(tx: Transaction, corpus: str, seq: int, limit: int) -> list[tuple[int, str, str]]:
+    """The number, hash and memory of each of the corpus's next entries."""
+    return tx.rows(
+        """SELECT seq, hash, memory_id FROM store.audit WHERE seq > $seq AND corpus = $corpus
+           ORDER BY seq LIMIT $limit""",
+        seq=seq,
+        corpus=corpus,
+        limit=limit,
+    )
+
+
+def alters_recall_after(tx: Transaction, corpus: str, seq: int) -> bool:
+    """A new suggestion does not."""
+    query = """SELECT true FROM store.audit WHERE seq > $seq AND corpus = $corpus
+               AND (operation <> 'create' OR (after ->> 'status') = 'active') LIMIT 1"""
+    return bool(tx.value(query, seq=seq, corpus=corpus))
 
 
 def of_run(tx: Transaction, run_id: str, limit: int | None = None) -> list[AuditEntry]:
     query = f"{_ENTRIES} WHERE run_id = $id ORDER BY seq LIMIT $limit"
     return tx.models(AuditEntry, query, id=run_id, limit=limit)
+
+
+def of_request(tx: Transaction, run_id: str, moment: datetime) -> list[AuditEntry]:
+    """The entries of a run that was one transaction, which its time finds quickly."""
+    query = f"{_ENTRIES} WHERE recorded_at = $moment AND run_id = $id ORDER BY seq"
+    return tx.models(AuditEntry, query, id=run_id, moment=moment)
 
 
 def of_memory(tx: Transaction, memory_id: str) -> list[AuditEntry]:

@@ -17,14 +17,15 @@ def related(
     """The known conversations that one of these chains continues, repeats or falls short of."""
     return tx.models(
         TrackedConversation,
-        """FROM store.conversations WHERE corpus = $corpus AND (
-               tip IN (SELECT unnest($links::BIGINT[])) OR key IN (
-                   SELECT key FROM (
-                       SELECT key, unnest(chain) AS link FROM store.conversations
-                       WHERE corpus = $corpus)
-                   WHERE link IN (SELECT unnest($ends::BIGINT[]))))
+        """WITH alike AS (
+               FROM store.conversations
+               WHERE corpus = $corpus AND first_link IN (SELECT unnest($firsts::BIGINT[])))
+           FROM alike WHERE tip IN (SELECT unnest($links::BIGINT[])) OR key IN (
+               SELECT key FROM (SELECT key, unnest(chain) AS link FROM alike)
+               WHERE link IN (SELECT unnest($ends::BIGINT[])))
            ORDER BY arrival""",
         corpus=corpus,
+        firsts={chain[0] for chain in chains},
         links=[link for chain in chains for link in chain],
         ends=[chain[-1] for chain in chains],
     )
@@ -48,8 +49,8 @@ def save(tx: Transaction, tracked: Sequence[TrackedConversation], run_id: str | 
         )
     )
     rows = [
-        {**dict(conversation), "arrival": arrivals.get(conversation.key, arrival)}
-        for arrival, conversation in enumerate(tracked, start=last + 1)
+        dict(each, first_link=each.chain[0], arrival=arrivals.get(each.key, arrival))
+        for arrival, each in enumerate(tracked, start=last + 1)
     ]
     tx.insert("conversations", rows, run_id=run_id)
 

@@ -23,13 +23,4 @@ def get(tx: Transaction, name: str) -> Corpus:
 def save(tx: Transaction, corpus: Corpus) -> None:
     tx.execute("DELETE FROM store.corpora WHERE name = $name", name=corpus.name)
     tx.execute("UPDATE store.state SET revision = revision + 1")
-    tx.insert("corpora", [corpus.but(revision=tx.revision)])
-
-
-def touch(tx: Transaction, name: str) -> None:
-    """Have the next publish rebuild the corpus's recall index."""
-    tx.execute(
-        "UPDATE store.corpora SET revision = $revision WHERE name = $name",
-        revision=tx.revision,
-        name=name,
-    )
+    tx.insert("corpora", [corpus])

@@ -23,6 +23,10 @@ def get(tx: Transaction, erasure_id: str) -> Erasure:
     raise NotFoundError(f"There is no erasure request {erasure_id!r}.")
 
 
+def is_recorded(tx: Transaction, erasure_id: str) -> bool:
+    return bool(tx.value("SELECT count(*) FROM store.erasures WHERE id = $id", id=erasure_id))
+
+
 def unfinished(tx: Transaction) -> list[Erasure]:
     query = "FROM store.erasures WHERE status <> $done ORDER BY requested_at"
     return tx.models(Erasure, query, done=ErasureStatus.DONE)

@@ -21,11 +21,12 @@ def weigh(tx: Transaction, plan: Plan, guard: LossGuard) -> tuple[list[Loss], st
         corpus=plan.corpus,
         since=tx.now - timedelta(days=guard.window_days),
     )
+    subjects = {change.memory.subject for change in plan.changes}
     held = {
         tx.home.subject_hash(subject): tokens
-        for subject, tokens in memories.tokens_by_subject(tx, plan.corpus).items()
+        for subject, tokens in memories.tokens_by_subject(tx, plan.corpus, subjects).items()
     }
-    return losses, excessive_loss(losses, recent, held, guard)
+    return losses, excessive_loss(losses, recent, memories.tokens(tx, plan.corpus), held, guard)
 
 
 def record(tx: Transaction, plan: Plan, losses: Sequence[Loss]) -> None:

@@ -1,19 +1,39 @@
 """Reading memories. Only `apply` writes them."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from datetime import datetime
 
+from pydantic import Field
+
 from memtend.errors import NotFoundError
-from memtend.rules.forgetting import ForgetFacts
-from memtend.schemas.memory import Memory, Priority
+from memtend.schemas.memory import Memory
 from memtend.schemas.recall import Recalled
+from memtend.store.connection import AMONG_IDS
 from memtend.store.database import Transaction
 from memtend.store.tables import profiles
 
+DISPUTED = """SELECT unnest(memory_ids) FROM store.reviews
+              WHERE corpus = $corpus AND kind = 'conflict' AND status = 'open'"""
+
+_ROWS_A_READ = 1000
+_STANDS = "status = 'active' AND valid_to IS NULL"
+_TOKENS = "sum(store.count_tokens(text))::BIGINT"
+_UNJUDGED = f"""FROM store.memories ANTI JOIN store.judged ON memory_id = id
+                WHERE corpus = $corpus AND {_STANDS}"""
+
+
+class Arrived(Recalled):
+    """`in_profile` only says that it may be, if its score is high enough."""
+
+    # Its first audit entry.
+    arrival: int = Field(exclude=True)
+
 
 def by_id(tx: Transaction, ids: Iterable[str]) -> dict[str, Memory]:
-    query = "FROM store.memories WHERE id IN (SELECT unnest($ids::VARCHAR[]))"
-    return {memory.id: memory for memory in tx.models(Memory, query, ids=list(ids))}
+    if not (ids := list(ids)):
+        return {}
+    found = tx.models(Memory, f"FROM store.memories WHERE id {AMONG_IDS}", ids=ids)
+    return {memory.id: memory for memory in found}
 
 
 def get(tx: Transaction, memory_id: str) -> Memory:
@@ -27,28 +47,83 @@ def of_corpus(tx: Transaction, corpus: str) -> list[Memory]:
     return tx.models(Memory, query, corpus=corpus)
 
 
-def with_texts(tx: Transaction, corpus: str, texts: Collection[str]) -> list[Memory]:
-    return tx.models(
-        Memory,
-        "FROM store.memories WHERE corpus = $corpus AND text IN (SELECT unnest($texts::VARCHAR[]))",
-        corpus=corpus,
-        texts=list(texts),
-    )
+def namesakes(tx: Transaction, corpus: str, others: Collection[Memory]) -> list[Memory]:
+    """The memories that have the text of one of these, and the subject of one."""
+    if not others:
+        return []
+    theirs, given = _of_subjects(corpus, {memory.subject for memory in others})
+    query = f"FROM ({theirs}) WHERE text IN (SELECT unnest($texts::VARCHAR[]))"
+    return tx.models(Memory, query, **given, texts={memory.text for memory in others})
+
+
+def standing_like(tx: Transaction, corpus: str, others: Collection[Memory]) -> list[Memory]:
+    """Those that may say the same as one of these, but for case, spacing or a final stop."""
+    theirs, given = _of_subjects(corpus, {memory.subject for memory in others})
+    letters = r"regexp_replace(lower(text), '[\s.!。]', '', 'g')"
+    query = f"""FROM ({theirs}) WHERE {_STANDS}
+                AND {letters} IN (SELECT {letters} FROM unnest($texts::VARCHAR[]) AS new(text))"""
+    return tx.models(Memory, query, **given, texts={memory.text for memory in others})
+
+
+def newest_first(
+    tx: Transaction, corpus: str, subject: str | None, *, before: int | None, ended_too: bool
+) -> Iterator[tuple[int, Memory]]:
+    """A subject's active memories that arrived before this one did, each with its arrival."""
+    theirs, given = _of_subjects(corpus, [subject])
+    query = f"""SELECT arrival, to_json(found) FROM ({theirs}) AS found
+                WHERE status = 'active' AND ($ended_too OR valid_to IS NULL)
+                  AND coalesce(arrival < $before::BIGINT, true)
+                  AND coalesce(expires_at > $now, true)
+                ORDER BY arrival DESC LIMIT {_ROWS_A_READ}"""
+    while rows := tx.rows(query, **given, before=before, ended_too=ended_too, now=tx.now):
+        yield from ((n, Memory.model_validate_json(row, extra="ignore")) for n, row in rows)
+        before = rows[-1][0]
 
 
 def chained(tx: Transaction, corpus: str, subjects: Collection[str | None]) -> dict[str, Memory]:
     """These subjects' ended memories, and those that ended them."""
-    found = tx.models(
-        Memory,
-        """WITH theirs AS (
-               FROM store.memories WHERE corpus = $corpus
-               AND coalesce(subject, '') IN (SELECT unnest($subjects::VARCHAR[])))
-           FROM theirs WHERE valid_to IS NOT NULL OR id IN (SELECT superseded_by FROM theirs)
-           ORDER BY arrival""",
-        corpus=corpus,
-        subjects=[subject or "" for subject in subjects],
+    theirs, given = _of_subjects(corpus, subjects)
+    query = f"""WITH theirs AS ({theirs})
+                FROM theirs WHERE valid_to IS NOT NULL OR id IN (SELECT superseded_by FROM theirs)
+                ORDER BY arrival"""
+    return {memory.id: memory for memory in tx.models(Memory, query, **given)}
+
+
+def active_of(
+    tx: Transaction, corpus: str, subjects: Collection[str | None], *, ended_too: bool = True
+) -> list[tuple[str, str | None, str | None]]:
+    """The id, subject and project of each, in the order in which they were said."""
+    theirs, given = _of_subjects(corpus, subjects)
+    return tx.rows(
+        f"""SELECT id, subject, project FROM ({theirs})
+            WHERE status = 'active' AND ($ended_too OR valid_to IS NULL)
+            ORDER BY created_at, arrival""",
+        **given,
+        ended_too=ended_too,
     )
-    return {memory.id: memory for memory in found}
+
+
+def with_subject_changed_after(tx: Transaction, corpus: str, seq: int) -> list[str]:
+    return tx.column(
+        """SELECT id FROM store.memories WHERE subject IS NOT NULL AND id IN (
+               SELECT memory_id FROM store.audit WHERE seq > $seq AND corpus = $corpus)""",
+        corpus=corpus,
+        seq=seq,
+    )
+
+
+def active_texts(tx: Transaction, ids: Collection[str]) -> dict[str, str]:
+    query = f"SELECT id, text FROM store.memories WHERE id {AMONG_IDS} AND status = 'active'"
+    return dict(tx.rows(query, ids=ids))
+
+
+def _of_subjects(corpus: str, subjects: Collection[str | None]) -> tuple[str, dict[str, object]]:
+    """A query and its parameters. An index serves the named subjects, which an OR would prevent."""
+    whose = "FROM store.memories WHERE corpus = $corpus AND subject"
+    query = f"{whose} IN (SELECT unnest($subjects::VARCHAR[]))"
+    if None in subjects:
+        query += f" UNION ALL {whose} IS NULL"
+    return query, {"corpus": corpus, "subjects": list(filter(None, subjects))}
 
 
 def ended_by(tx: Transaction, ids: Collection[str]) -> dict[str, Memory]:
@@ -68,56 +143,54 @@ def suggested(tx: Transaction, corpus: str) -> list[Memory]:
     )
 
 
-def recallable(tx: Transaction, corpus: str) -> list[Recalled]:
-    """The active memories, ended ones too, in the order in which they were said."""
+def recallable(tx: Transaction, ids: Collection[str]) -> list[Arrived]:
+    """Those that are active, ended ones too."""
+    query = f"""SELECT * EXCLUDE (citations), {profiles.MAY_BE_A_FACT} AS in_profile
+                FROM store.memories WHERE id {AMONG_IDS} AND status = 'active'"""
+    return tx.models(Arrived, query, ids=ids)
+
+
+def standing(tx: Transaction, corpus: str) -> list[Recalled]:
+    """In the order in which they were said."""
     return tx.models(
         Recalled,
-        f"""SELECT * EXCLUDE (citations), id IN ({profiles.FACTS}) AS in_profile, id IN (
-               SELECT unnest(memory_ids) FROM store.reviews
-               WHERE kind = 'conflict' AND status = 'open') AS disputed
-           FROM store.memories WHERE corpus = $corpus AND status = 'active'
-           ORDER BY created_at, arrival""",
+        f"""SELECT * EXCLUDE (citations), id IN ({DISPUTED}) AS disputed FROM store.memories
+            WHERE corpus = $corpus AND status = 'active' AND valid_to IS NULL
+            ORDER BY created_at, arrival""",
         corpus=corpus,
     )
 
 
-def tokens_by_subject(tx: Transaction, corpus: str) -> dict[str | None, int]:
-    rows = tx.rows(
-        """SELECT subject, sum(store.count_tokens(text))::BIGINT FROM store.memories
-           WHERE corpus = $corpus AND status = 'active' AND valid_to IS NULL GROUP BY subject""",
-        corpus=corpus,
-    )
-    return dict(rows)
+def disputed(tx: Transaction, corpus: str) -> list[str]:
+    return tx.column(DISPUTED, corpus=corpus)
 
 
-def unjudged(tx: Transaction, corpus: str) -> list[str]:
+def tokens_by_subject(
+    tx: Transaction, corpus: str, subjects: Collection[str | None] | None = None
+) -> dict[str | None, int]:
+    whole = ("FROM store.memories WHERE corpus = $corpus", {"corpus": corpus})
+    theirs, given = whole if subjects is None else _of_subjects(corpus, subjects)
+    query = f"SELECT subject, {_TOKENS} FROM ({theirs}) WHERE {_STANDS} GROUP BY subject"
+    return dict(tx.rows(query, **given))
+
+
+def tokens(tx: Transaction, corpus: str) -> int:
+    query = f"SELECT {_TOKENS} FROM store.memories WHERE corpus = $corpus AND {_STANDS}"
+    return tx.value(query, corpus=corpus) or 0
+
+
+def unjudged(tx: Transaction, corpus: str, limit: int | None = None) -> list[str]:
     """Memories that are new or changed since consolidation last saw them, longest waiting first."""
-    return tx.column(
-        """SELECT id FROM store.memories
-           WHERE corpus = $corpus AND status = 'active' AND valid_to IS NULL
-             AND id NOT IN (SELECT memory_id FROM store.judged)
-           ORDER BY arrival""",
-        corpus=corpus,
-    )
+    query = f"SELECT id {_UNJUDGED} ORDER BY arrival LIMIT $limit"
+    return tx.column(query, corpus=corpus, limit=limit)
 
 
-def forget_facts(tx: Transaction, corpus: str, now: datetime) -> list[ForgetFacts]:
-    rows = tx.rows(
-        f"""SELECT id, subject, priority, store.count_tokens(text),
-                  store.is_protected(pinned, source, priority) OR id IN (
-                      SELECT unnest(memory_ids) FROM store.reviews
-                      WHERE kind = 'conflict' AND status = 'open'),
-                  status = 'active' AND valid_to IS NULL,
-                  epoch($now - greatest(renewed_at, last_recalled_at)) / 86400,
-                  coalesce(expires_at <= $now, false),
-                  list_unique([c.conversation_key FOR c IN citations]), coalesce(recalls, 0),
-                  id IN ({profiles.FACTS})
-           FROM store.memories m LEFT JOIN store.uses u ON u.memory_id = m.id
-           WHERE m.corpus = $corpus ORDER BY arrival""",
-        corpus=corpus,
-        now=now,
+def count_unjudged(tx: Transaction, corpus: str, among: Collection[str] | None = None) -> int:
+    if among is None:
+        return int(tx.value(f"SELECT count(*) {_UNJUDGED}", corpus=corpus))
+    return int(
+        tx.value(f"SELECT count(*) {_UNJUDGED} AND id {AMONG_IDS}", corpus=corpus, ids=among)
     )
-    return [ForgetFacts(i, subject, Priority(level), *rest) for i, subject, level, *rest in rows]
 
 
 def judged_before(tx: Transaction, corpus: str, moment: datetime, limit: int) -> list[str]:
@@ -168,12 +241,9 @@ def replace(
     """Store the new images, and drop what was derived from the old ones."""
     if not after:
         return
-    kept_arrivals = tx.rows(
-        """DELETE FROM store.memories WHERE id IN (SELECT unnest($ids::VARCHAR[]))
-           RETURNING id, arrival""",
-        ids=list(after),
-    )
-    arrivals = {**arrivals, **dict(kept_arrivals)}
+    if stored := [memory_id for memory_id in after if memory_id in before]:
+        query = f"DELETE FROM store.memories WHERE id {AMONG_IDS} RETURNING id, arrival"
+        arrivals = {**arrivals, **dict(tx.rows(query, ids=stored))}
     tx.insert("memories", [{**dict(m), "arrival": arrivals[m.id]} for m in after.values() if m])
 
     changed = [(old, after[old.id]) for old in before.values() if old.id in after]

@@ -1,32 +1,20 @@
 """Which of a subject's memories are standing facts about them: home, work, health and the like."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
+from memtend.store.connection import AMONG_IDS
 from memtend.store.database import Transaction
 
+LEAST_SCORE = 0.5
 # A journal entry and a memory with a date of expiry are passing, whatever they say.
-FACTS = """
-    SELECT id FROM store.memories JOIN store.profile_scores ON memory_id = id
-    WHERE score >= 0.5 AND valid_to IS NULL AND priority <> 'info' AND expires_at IS NULL"""
-
-_UNSCORED = """
-    SELECT id, text FROM store.memories
-    WHERE corpus = $corpus AND subject IS NOT NULL AND status = 'active'
-      AND id NOT IN (SELECT memory_id FROM store.profile_scores)"""
+MAY_BE_A_FACT = "(valid_to IS NULL AND priority <> 'info' AND expires_at IS NULL)"
 
 
-def texts_to_score(tx: Transaction, corpus: str, model: str) -> dict[str, bytes | None]:
-    """Each with its packed vector, if this model has made one."""
-    query = f"""SELECT text, vector FROM ({_UNSCORED})
-                LEFT JOIN store.vectors ON memory_id = id AND model = $model"""
-    return dict(tx.rows(query, corpus=corpus, model=model))
+def scores(tx: Transaction, ids: Collection[str]) -> dict[str, float]:
+    query = f"SELECT memory_id, score FROM store.profile_scores WHERE memory_id {AMONG_IDS}"
+    return dict(tx.rows(query, ids=ids)) if ids else {}
 
 
-def save(tx: Transaction, corpus: str, by_text: Mapping[str, float]) -> None:
-    tx.execute(
-        f"""INSERT INTO store.profile_scores SELECT id, $corpus, score FROM ({_UNSCORED})
-            JOIN (SELECT unnest($texts) AS text, unnest($scores) AS score) USING (text)""",
-        corpus=corpus,
-        texts=list(by_text),
-        scores=list(by_text.values()),
-    )
+def add(tx: Transaction, corpus: str, by_id: Mapping[str, float]) -> None:
+    rows = ({"memory_id": memory_id, "score": score} for memory_id, score in by_id.items())
+    tx.insert("profile_scores", rows, corpus=corpus)

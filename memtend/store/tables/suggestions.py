@@ -7,8 +7,14 @@ from memtend.store.database import Transaction
 FLOW = "suggest"
 
 
-def made_since(tx: Transaction, corpus: str, actor: str, moment: datetime) -> int:
-    """Counted in the store, so that a limit holds across processes and restarts."""
-    query = """SELECT count(*) FROM store.runs WHERE corpus = $corpus
-               AND flow = $flow AND actor = $actor AND started_at > $moment"""
-    return int(tx.value(query, corpus=corpus, flow=FLOW, actor=actor, moment=moment))
+def made_since(
+    tx: Transaction, corpus: str, actor: str, subject_hash: str | None, moment: datetime
+) -> int:
+    """For this subject. Counted in the store, so that a limit holds across processes."""
+    query = """SELECT count(*) FROM store.audit
+               WHERE recorded_at > $moment AND corpus = $corpus AND actor = $actor
+                 AND (after ->> '$.citations[0].subject_hash') IS NOT DISTINCT FROM $whose
+                 AND run_id IN (
+                     SELECT id FROM store.runs WHERE started_at > $moment AND flow = $flow)"""
+    given = {"corpus": corpus, "actor": actor, "whose": subject_hash, "moment": moment}
+    return int(tx.value(query, flow=FLOW, **given))

@@ -2,12 +2,12 @@
 
 from collections.abc import Collection
 
-from memtend.rules.forgetting import overfull_cores
 from memtend.schemas.base import in_utc
 from memtend.schemas.policy import Forgetting
 from memtend.schemas.run import Pass, RunStatus
 from memtend.schemas.status import Backlog
 from memtend.store.database import Transaction
+from memtend.store.queries import forgetting
 from memtend.store.tables import claims, memories, plans
 
 
@@ -30,7 +30,7 @@ def backlog(tx: Transaction, corpus: str) -> Backlog:
     return Backlog(
         conversations=claims.count_due(tx, corpus),
         suggestions=len(memories.suggested(tx, corpus)),
-        unjudged=len(memories.unjudged(tx, corpus)),
+        unjudged=memories.count_unjudged(tx, corpus),
         changed_since_consolidation=changed,
         consolidation_held=bool(plans.held_run(tx, corpus, [Pass.CONSOLIDATE])),
         last_started=started,
@@ -40,7 +40,7 @@ def backlog(tx: Transaction, corpus: str) -> Backlog:
 
 
 def core_is_over_budget(tx: Transaction, corpus: str, policy: Forgetting) -> bool:
-    return bool(overfull_cores(memories.forget_facts(tx, corpus, tx.now), policy))
+    return bool(forgetting.in_overfull_cores(tx, corpus, policy))
 
 
 def stamps(tx: Transaction, corpus: str) -> set[str]:

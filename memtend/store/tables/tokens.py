@@ -4,15 +4,20 @@ import hashlib
 import re
 import secrets
 from collections.abc import Collection
+from functools import lru_cache
 from pathlib import Path
+
+from pydantic import TypeAdapter
 
 from memtend.errors import InputError, NotFoundError
 from memtend.home import Home, replace_file
+from memtend.schemas.memory import new_id
 from memtend.schemas.server import Token, TokenRole
 from memtend.store.database import Transaction
 from memtend.store.tables import corpora
 
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}")
+_TOKENS = TypeAdapter(dict[str, Token])
 
 
 def new_secret() -> str:
@@ -48,7 +53,7 @@ def create(
         subject_hash=tx.home.subject_hash(subject),
         created_at=tx.now,
     )
-    _restamp(tx)
+    _changed(tx)
     return secret
 
 
@@ -66,12 +71,12 @@ def by_digest(tx: Transaction) -> dict[str, Token]:
 def revoke(tx: Transaction, name: str) -> None:
     if not tx.execute("DELETE FROM store.tokens WHERE name = $name", name=name):
         raise NotFoundError(f"There is no token {name!r}. See `memtend token list`.")
-    _restamp(tx)
+    _changed(tx)
 
 
 def erase(tx: Transaction, corpus: str, subject_hash: str | None = None) -> int:
     """Take a corpus away from one subject's tokens, or from all, and count them."""
-    _restamp(tx)
+    _changed(tx)
     return tx.execute(
         """DELETE FROM store.tokens
            WHERE corpus = $corpus AND ($hash::VARCHAR IS NULL OR subject_hash = $hash)""",
@@ -80,19 +85,28 @@ def erase(tx: Transaction, corpus: str, subject_hash: str | None = None) -> int:
     )
 
 
-def stamp(home: Home) -> str:
-    """Differs whenever the tokens do. Reading it takes no lock."""
-    try:
-        return _stamp_file(home).read_text()
-    except FileNotFoundError:
-        return ""
+def publish(tx: Transaction) -> None:
+    """Servers read this copy, so that no request waits for the store to be let in."""
+    replace_file(
+        _copy_in(tx.home), b"%b\n%b" % (new_id().encode(), _TOKENS.dump_json(by_digest(tx)))
+    )
 
 
-def _restamp(tx: Transaction) -> None:
-    # Before the commit, so that no crash leaves a server trusting a revoked token. A server that
-    # sees the new stamp waits for the store's lock, and so for the commit.
-    replace_file(_stamp_file(tx.home), secrets.token_hex(8))
+def published(home: Home) -> dict[str, Token]:
+    """It takes no lock, and parses the copy again only when that has been replaced."""
+    with _copy_in(home).open("rb") as file:
+        return _parsed(_copy_in(home), file.readline())
 
 
-def _stamp_file(home: Home) -> Path:
-    return home.private / "tokens.stamp"
+def _changed(tx: Transaction) -> None:
+    # Before the commit, so that no crash leaves a server trusting a revoked token.
+    tx.before_commit.add(publish)
+
+
+def _copy_in(home: Home) -> Path:
+    return home.private / "tokens"
+
+
+@lru_cache(1)
+def _parsed(path: Path, _version: bytes) -> dict[str, Token]:
+    return _TOKENS.validate_json(path.read_bytes().partition(b"\n")[2])

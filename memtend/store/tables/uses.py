@@ -20,11 +20,13 @@ class DailyUse:
 
 def add(tx: Transaction, corpus: str, day: date, tally: DailyUse) -> None:
     """Memories and corpora that have gone since they were served leave no row."""
+    tx.execute("UPDATE store.state SET use_revision = use_revision + 1")
     tx.execute(
         """INSERT INTO store.uses
            SELECT id, corpus, times, $moment
            FROM (SELECT unnest($ids::VARCHAR[]) AS id, unnest($times::BIGINT[]) AS times)
-           JOIN store.memories USING (id) WHERE corpus = $corpus
+           JOIN (SELECT id, corpus FROM store.memories WHERE id IN (SELECT unnest($ids))) USING (id)
+           WHERE corpus = $corpus
            ON CONFLICT DO UPDATE SET recalls = recalls + excluded.recalls,
                last_recalled_at = greatest(last_recalled_at, excluded.last_recalled_at)""",
         corpus=corpus,

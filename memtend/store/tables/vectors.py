@@ -1,20 +1,19 @@
 """The embeddings of active memories."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
 from memtend.rules.judging.neighbours import MemoryVectors
 from memtend.schemas.vectors import Vectors
+from memtend.store.connection import AMONG_IDS
 from memtend.store.database import Transaction
+from memtend.store.tables import memories
 
 # Half precision moves a cosine by less than quantising the model does, and halves the file.
 STORED_AS = np.dtype("<f2")
 
-_UNEMBEDDED = """
-    SELECT id, text FROM store.memories
-    WHERE corpus = $corpus AND status = 'active'
-      AND id NOT IN (SELECT memory_id FROM store.vectors WHERE model = $model)"""
+_THEIRS = f"memory_id {AMONG_IDS} AND model = $model"
 
 
 def packed(vector: Vectors) -> bytes:
@@ -25,53 +24,58 @@ def unpacked(blob: bytes) -> Vectors:
     return np.frombuffer(blob, STORED_AS).astype(np.float32)
 
 
-def texts_to_embed(tx: Transaction, corpus: str, model: str) -> list[str]:
-    return tx.column(f"SELECT DISTINCT text FROM ({_UNEMBEDDED})", corpus=corpus, model=model)
+def of(tx: Transaction, ids: Collection[str], model: str) -> dict[str, bytes]:
+    query = f"SELECT memory_id, vector FROM store.vectors WHERE {_THEIRS}"
+    return dict(tx.rows(query, ids=ids, model=model)) if ids else {}
 
 
-def save(tx: Transaction, corpus: str, model: str, by_text: Mapping[str, Vectors]) -> None:
+def texts_to_embed(tx: Transaction, ids: Collection[str], model: str) -> dict[str, str]:
+    """The text of each of these memories that is active and has no vector of this model."""
+    if not ids:
+        return {}
+    query = f"SELECT memory_id FROM store.vectors WHERE {_THEIRS}"
+    lacking = set(ids).difference(tx.column(query, ids=ids, model=model))
+    return memories.active_texts(tx, lacking) if lacking else {}
+
+
+def save(
+    tx: Transaction, corpus: str, model: str, ids: Collection[str], by_text: Mapping[str, Vectors]
+) -> None:
     """Vectors are matched by text, so a memory that was edited meanwhile cannot get a stale one."""
-    if not by_text:
-        return
-    tx.execute(
-        "DELETE FROM store.vectors WHERE corpus = $corpus AND model <> $model",
-        corpus=corpus,
-        model=model,
-    )
-    tx.execute(
-        f"""INSERT INTO store.vectors SELECT id, $corpus, $model, vector
-            FROM ({_UNEMBEDDED})
-            JOIN (SELECT unnest($texts) AS text, unnest($vectors) AS vector) USING (text)""",
-        corpus=corpus,
-        model=model,
-        texts=list(by_text),
-        vectors=[packed(vector) for vector in by_text.values()],
-    )
+    texts = texts_to_embed(tx, ids, model) if by_text else {}
+    by_id = {memory_id: by_text[text] for memory_id, text in texts.items() if text in by_text}
+    if by_id:
+        tx.execute(f"DELETE FROM store.vectors WHERE memory_id {AMONG_IDS}", ids=list(by_id))
+        add(tx, corpus, model, by_id)
+
+
+def add(tx: Transaction, corpus: str, model: str, by_id: Mapping[str, Vectors]) -> None:
+    """For memories that have no vector."""
+    if by_id:
+        tx.execute(
+            "INSERT INTO store.vectors SELECT unnest($ids), $corpus, $model, unnest($vectors)",
+            corpus=corpus,
+            model=model,
+            ids=list(by_id),
+            vectors=[packed(vector) for vector in by_id.values()],
+        )
+
+
+def matrix(blobs: Sequence[bytes]) -> Vectors:
+    return unpacked(b"".join(blobs)).reshape(len(blobs), -1 if blobs else 0)
 
 
 def load(
     tx: Transaction,
     corpus: str,
     model: str,
-    subjects: Collection[str | None] | None = None,
+    subjects: Collection[str | None],
     *,
     ended_too: bool = True,
 ) -> MemoryVectors:
-    """The embedded active memories, of the given subjects or of all."""
-    rows = tx.rows(
-        """SELECT id, subject, project, vector
-           FROM store.memories m JOIN store.vectors v ON v.memory_id = m.id
-           WHERE m.corpus = $corpus AND model = $model AND status = 'active'
-             AND ($ended_too OR valid_to IS NULL)
-             AND ($everyone OR coalesce(subject, '') IN (SELECT unnest($subjects::VARCHAR[])))
-           ORDER BY created_at, arrival""",
-        corpus=corpus,
-        model=model,
-        ended_too=ended_too,
-        everyone=subjects is None,
-        subjects=[subject or "" for subject in subjects or ()],
-    )
-    if not rows:
-        return MemoryVectors([], [], [], np.empty((0, 0), np.float32))
-    ids, owners, projects, blobs = zip(*rows, strict=True)
-    return MemoryVectors(ids, owners, projects, unpacked(b"".join(blobs)).reshape(len(ids), -1))
+    """These subjects' embedded active memories."""
+    active = memories.active_of(tx, corpus, subjects, ended_too=ended_too)
+    blobs = of(tx, [memory_id for memory_id, *_ in active], model)
+    rows = [row for row in active if row[0] in blobs]
+    ids, owners, projects = zip(*rows, strict=True) if rows else ((), (), ())
+    return MemoryVectors(ids, owners, projects, matrix([blobs[memory_id] for memory_id in ids]))

@@ -1,0 +1,80 @@
+"""Reading one subject's memories from the store. Another's are answered like none at all."""
+
+from itertools import islice
+
+from memtend.errors import NotFoundError
+from memtend.home import Home
+from memtend.recall.indexing import metadata_labels
+from memtend.rules.corpus_gates import require_enabled
+from memtend.schemas.base import storable
+from memtend.schemas.live import MemoryChange, MemoryPage, StoredMemory
+from memtend.schemas.memory import Memory
+from memtend.schemas.metadata import checked_metadata
+from memtend.schemas.policy import Privacy
+from memtend.schemas.requests import Listing
+from memtend.store.database import Store, Transaction
+from memtend.store.tables import audit, corpora, memories
+
+
+class NoSuchMemoryError(NotFoundError):
+    def __init__(self) -> None:
+        super().__init__("There is no such memory, or it is not this subject's.")
+
+
+def owned(tx: Transaction, corpus: str, owner: str | None, memory_id: str) -> Memory:
+    memory = memories.by_id(tx, [storable(memory_id)]).get(memory_id)
+    if not memory or (memory.corpus, memory.subject) != (corpus, owner):
+        raise NoSuchMemoryError
+    return memory
+
+
+def get(home: Home, corpus: str, subject: str | None, memory_id: str) -> StoredMemory:
+    with Store(home).read() as tx:
+        return StoredMemory.of(owned(tx, corpus, _owner(tx, corpus, subject), memory_id))
+
+
+def history(home: Home, corpus: str, subject: str | None, memory_id: str) -> list[MemoryChange]:
+    with Store(home).read() as tx:
+        owner, entries = _owner(tx, corpus, subject), audit.of_memory(tx, storable(memory_id))
+        images = [*memories.by_id(tx, [storable(memory_id)]).values()]
+    images += (image for entry in entries for image in (entry.before, entry.after) if image)
+    if {(image.corpus, image.subject) for image in images} != {(corpus, owner)}:
+        raise NoSuchMemoryError
+    return [
+        MemoryChange(
+            operation=entry.operation,
+            recorded_at=entry.recorded_at,
+            run_id=entry.run_id,
+            before=entry.before.text if entry.before else None,
+            after=entry.after.text if entry.after else None,
+        )
+        for entry in entries
+    ]
+
+
+def page(home: Home, corpus: str, listing: Listing) -> MemoryPage:
+    wanted = set(metadata_labels(checked_metadata(listing.metadata or {})))
+    before = int(listing.cursor) if listing.cursor else None
+    with Store(home).read() as tx:
+        owner = _owner(tx, corpus, listing.subject)
+        theirs = memories.newest_first(
+            tx, corpus, owner, before=before, ended_too=listing.ended_too
+        )
+        fitting = ((arrival, m) for arrival, m in theirs if wanted <= _labels(m))
+        found = list(islice(fitting, listing.limit + 1))
+    shown = found[: listing.limit]
+    return MemoryPage(
+        memories=tuple(StoredMemory.of(memory) for _, memory in shown),
+        next_cursor=str(shown[-1][0]) if found[listing.limit :] else None,
+    )
+
+
+def _labels(memory: Memory) -> set[str]:
+    return set(metadata_labels(memory.metadata, *memory.earlier_metadata))
+
+
+def _owner(tx: Transaction, name: str, subject: str | None) -> str | None:
+    """In a shared corpus no memory has a subject."""
+    corpus = corpora.get(tx, name)
+    require_enabled(corpus)
+    return subject if corpus.privacy is Privacy.PERSONAL else None
