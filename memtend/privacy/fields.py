@@ -121,6 +121,8 @@ def _could_tell(key: str) -> bool:
 def _kind(value: str, key: str, record: _Container) -> PrivateKind | None:
     # {"name": "DB_PASSWORD", "value": ...} says what {"DB_PASSWORD": ...} does.
     credential = named_by(record.name if key.lower() == "value" else key)
+    if credential and key == "pass" and not record.keys.isdisjoint(("user", "username", "login")):
+        credential = credential._replace(certain=True)  # Elsewhere it is what tests do.
     if credential and fits(credential, value):
         return PrivateKind.SECRET
     kind, lower = kind_of(key), key.lower()

@@ -132,7 +132,8 @@ def _street(passage: Passage, index: int, compounds: set[str]) -> Words | None:
     if passage.word(left) in cues("not a street") and not passage.gaps[index + 1].startswith(","):
         return None
     if left < index and _is_number(passage, left - 1) and passage.gaps[left] in _BEFORE_NUMBER:
-        return left - 1, index
+        is_a_step = passage.word(left - 2) in ("step", "phase", "stage", "figure", "chapter")
+        return None if is_a_step else (left - 1, index)
     if plain and _is_number(passage, index - 1) and index > 1:  # 12 Mlýnská 4 St.
         return _ending_at(passage, index - 1)
     right = _name_ends(passage, index, 1, any_case=False) if abroad or word == "avenue" else index

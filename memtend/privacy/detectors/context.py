@@ -34,7 +34,8 @@ def is_cued(passage: Passage, first: int, last: int) -> bool:
         word, words = passage.lower[first], lexicon()
         return pair not in _INTRODUCTIONS or (
             words.sense(word) not in (Sense.PROPER, Sense.NAMESAKE)
-            and (passage.words[first].istitle() or word in words.given)
+            and (word in words.given or passage.words[first].istitle())
+            and not word.endswith(("izing", "ising"))
         )
     if passage.gaps[last + 1] not in (" ", ", ", *APOSTROPHES):
         return False
@@ -93,6 +94,23 @@ def describes(passage: Passage, index: int) -> bool:
 def names_a_thing(passage: Passage, last: int) -> bool:
     """The Okafor bridge, Vantry cluster."""
     return word_after(passage, last) in cues("after a thing")
+
+
+def is_a_tool(passage: Passage, index: int) -> bool:
+    """ "Ilvane is deprecated", "Ilvane parses it", "Redis or Ilvane"."""
+    after = word_after(passage, index)
+    if after in ("is", "was", "are"):
+        return not cues("said of a tool").isdisjoint(passage.lower[index + 2 : index + 4])
+    if after in cues("done by a tool"):
+        return True
+    if word_before(passage, index) not in ("and", "or", "vs", "than") or after in cues("auxiliary"):
+        return False
+    other, words = passage.word(index - 2), lexicon()
+    return (
+        other in words.tools
+        and other not in words.familiar
+        and not is_hinted(passage, index, index)
+    )
 
 
 def owns(passage: Passage, last: int) -> bool:

@@ -143,7 +143,8 @@ def _unspaced() -> list[re.Pattern[str]]:
             rf"(?<![{_HAN}])({either(japanese_surnames)})(?=から[連電メ]|が|宛)",
             rf"({surname}[{_HAN}]{{0,2}}?)(?:{either(cues('chinese title'))})",
             rf"(?<![{_HAN}{_KATAKANA}おご])({japanese}){honorific}",
-            rf"(?:名義[はが:]?|氏名[は:]?|の名前は|担当者?[は:]) ?({japanese})",
+            rf"(?:名義[はが:]?|氏名[は:]?|の名前は|担当者?[は:]) ?"
+            rf"(?![{_KATAKANA}]{{0,12}}チーム)({japanese})",
             r"(?<![가-힣])([가-힣]{3})(?: ?씨| 님| 고객님| 과장| 대리| 팀장)",
             r"이름은 ([가-힣]{2,3})(?=입|이)",
         )

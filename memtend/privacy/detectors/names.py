@@ -210,6 +210,8 @@ def _is_lone_name(passage: Passage, index: int) -> bool:
     before = context.word_before(passage, index)
     if before in cues("before a place or a tool") or context.is_foreign(passage, index, index):
         return False
+    if word not in words.familiar and context.is_a_tool(passage, index):
+        return False
     if context.is_hinted(passage, index, index):
         return sense is not Sense.PROPER or word not in words.places
     if word in words.places and word not in words.familiar and not _is_among_names(passage, index):

@@ -62,9 +62,11 @@ _NOT_A_PHONE = re.compile(
     r"(?:19|20)\d\d[.-]\d\d?[.-]\d\d?(?!\d)|\d\d?[.-]\d\d?[.-](?:19|20)\d\d(?!\d)"
     r"|\d+\.\d+$|\d{1,3}(?:\.\d{1,3}){3}$|1[5-9]\d{8}(?:\d{3})?$|(?:19|20)\d\d-(?:19|20)\d\d$"
     r"|(?:[2-5]0\d|4[12]\d)(?: (?:[2-5]0\d|4[12]\d))+$"  # HTTP status codes
+    r"|20[0-3]\d(?:0[1-9]|1[0-2])[0-3]\d$"
 )
 _QUANTITY = re.compile(r"\+?[1-9]\d{0,2}(?:[ .]\d{3})+|[1-9]\d*")
 _ROUND = re.compile(r"\+?[1-9]\d{0,2}(?:[ .]\d{3})*[ .]000|[1-9]\d{0,4}0{4,}")
+_SIZES = re.compile(r"(?:\(?(?:[1-9]\d?[05]0|128|256|512|768|1024|2048|4096|8192)(?:\) |[ -]|$))+")
 _EXTENSION = re.compile(r" ?[ex].*")
 _CHINESE_MOBILE = re.compile(r"1[3-9]\d{9}")
 
@@ -175,9 +177,19 @@ def _is_phone(passage: Passage, start: int, end: int) -> bool:
         return False  # the end of a ticket number, a path or a UUID
     if passage.word(passage.index(start) - 1) in ("order", "invoice", "ticket", "tracking"):
         return False
-    if _PHONE_FORM.fullmatch(value) or (_CHINESE_MOBILE.fullmatch(value) and not before.isascii()):
+    if _PHONE_FORM.fullmatch(value) and not _SIZES.fullmatch(value):
         return True
-    return passage.near(start, end, cues("phone")) and before[-1:] not in ("#", "=")
+    if _CHINESE_MOBILE.fullmatch(value) and not before.isascii():
+        return True
+    if value.isdigit() and passage.word(passage.index(start) - 1) in cues("public number"):
+        return False
+    if before[-1:] in ("#", "="):
+        return False
+    # A few digits in one piece are mostly a count, so a word such as "text" must be close.
+    reach = 3 if value.isdigit() and len(value) < 9 and value[0] != "0" else 6
+    return passage.near(start, end, cues("phone")) or passage.near(
+        start, end, cues("perhaps a phone"), reach
+    )
 
 
 def _is_a_count(passage: Passage, value: str, end: int) -> bool:

@@ -122,16 +122,15 @@ def _names_a_machine(value: str) -> bool:
         address = ipaddress.ip_address(value)
     except ValueError:
         return False
-    return not (
-        address.is_loopback or address.is_unspecified or value.startswith(("255.", "ffff:"))
-    )
+    is_no_host = address.is_loopback or address.is_unspecified or address.is_multicast
+    return not (is_no_host or value.startswith(("255.", "ffff:")))
 
 
 def usernames(passage: Passage) -> Iterator[PrivateSpan]:
     text = passage.text
     if "/home/" in text or "Users" in text or ".com/" in text:
         for match in chain(_HOME.finditer(text), _PROFILE.finditer(text)):
-            if match[1].lower() not in _ROLE_ACCOUNTS:
+            if match[1].lower() not in _ROLE_ACCOUNTS and not _is_a_service(match[1].lower()):
                 yield PrivateSpan(*match.span(1), PrivateKind.USER)
     if passage.unusual:
         yield from _logins(passage)
@@ -140,6 +139,12 @@ def usernames(passage: Passage) -> Iterator[PrivateSpan]:
     for match in _HANDLE.finditer(text):
         if _is_mention(text, match):
             yield PrivateSpan(*match.span(1), PrivateKind.USER)
+
+
+def _is_a_service(account: str) -> bool:
+    """postgres, gitlab-runner."""
+    first = account.partition("-")[0]
+    return first == "ci" or (first in lexicon().tools and first not in lexicon().given)
 
 
 def _logins(passage: Passage) -> Iterator[PrivateSpan]:
@@ -213,6 +218,8 @@ def _is_mention(text: str, handle: re.Match[str]) -> bool:
     sense = lexicon().sense(head)
     if sense in (Sense.GIVEN, Sense.WORD_OR_NAME, Sense.FAMILY):
         return True
+    if head.endswith("bot"):
+        return False
     ends_line = text[handle.end() : handle.end() + 1] in ("\n", "")
     alone = ends_line and not text[max(handle.start() - 2, 0) : handle.start()].strip()
     code = alone or head in cues("decorator") or not handle[1].islower()

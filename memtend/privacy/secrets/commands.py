@@ -74,6 +74,7 @@ _PLACES = [
         ("securestring", rf"ConvertTo-SecureString (?:-String )?{_VALUE}"),
         ("encrypt decrypt", r"(?i)(?:sym|aes)_(?:en|de)crypt\([^()\n]{1,80}, ?'([^'\n\0]{4,128})'"),
         ("identified", rf"(?i)identified (?:with \w++ )?by (?:password )?(?=[\"']|\S*\d){_VALUE}"),
+        ("identified", r"USER \S{1,64} IDENTIFIED BY (?!PASSWORD|VALUES|RANDOM)(\w++)"),
         ("machine", rf"\blogin {_USER}\s++password {_VALUE}"),
         ("5432 6432", r"(?m)(?:^|\s)[\w.*-]++:[56]432:[\w*-]++:[\w.-]++:([^\s\0]++)"),
         ("nmcli", rf"\bnmcli{_LATER} (?:password|wifi-sec\.psk) {_VALUE}"),

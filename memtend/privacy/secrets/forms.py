@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from memtend.privacy.lexicon import credential_words
+from memtend.privacy.lexicon import credential_words, english
 from memtend.privacy.passage import Passage, Span
 from memtend.privacy.secrets.looks import Look, is_random, look_of
 from memtend.privacy.secrets.pieces import trimmed
@@ -32,10 +32,12 @@ _PUBLIC = re.compile(
     r"|base64,|(?:ssh-\w+|nistp\d+) AAAA|h1:"
 )
 _AN_ID = re.compile(
-    r"(?i)(?:(?<![a-z])(?<!session.)id|etag|checksum|digest|fingerprint|cursor|/d)\W{1,4}(?:is )?$"
+    r"(?i)(?:(?<![a-z])(?<!session.)c?id|etag|checksum|digest|fingerprint|cursor|revision|/d)"
+    r"\W{1,4}(?:is )?$"
 )
 # What unknown vendors hand out, where code holds it in quotes.
 _PREFIXED = re.compile(r"(?<=[\"'])[a-z]{2,8}[_-](?:(?:live|test)_)?([A-Za-z\d]{16,}+)(?=[\"'])")
+_FILE_TYPE = re.compile(r"\.(?:m?js|css|map|png|jpe?g|svg|webp|pdf|parquet|csv|log)\b")
 _KEY_RUN = re.compile(r"(?<![\w+/-])[\w+/-]{24,}+={0,2}", re.ASCII)
 # Capitals, small letters, digits and a symbol, which hardly anything but a password has.
 _MIXED = re.compile(
@@ -44,6 +46,9 @@ _MIXED = re.compile(
     re.VERBOSE,
 )
 _SYMBOL_BESIDE_DIGIT = re.compile(r"[!#$%&*@^](?:(?<=\w.)[\w!]|(?<=\d.))")
+_AFTER_AN_EMAIL = re.compile(r"@[\w.-]{4,64}+(?: / |:| \| )([^\s\0/\"']{6,64}+)(?!/)")
+_DIGITS_AS_LETTERS = str.maketrans("013457", "oieast")
+_CLOSING_SYMBOLS = re.compile(r"[!#$%&*@]*+")
 
 
 def formed(passage: Passage) -> Iterator[Span]:
@@ -65,13 +70,30 @@ def formed(passage: Passage) -> Iterator[Span]:
         for run in _KEY_RUN.finditer(text):
             public = _PUBLIC.search(text, max(run.start() - 12, 0), run.start() + 9)
             named = _AN_ID.search(text, max(run.start() - 16, 0), run.start())
-            if not (public or named) and is_random(run[0], shortest=20):
+            is_a_file = _FILE_TYPE.match(text, run.end())
+            if not (public or named or is_a_file) and is_random(run[0], shortest=20):
                 yield run.span()
         yield from (key.span() for key in _PREFIXED.finditer(text) if _is_a_key(key))
+    for index in passage.find(set(filter(_is_disguised, passage.numbered))):
+        symbols = _CLOSING_SYMBOLS.match(text, passage.end(index))
+        if symbols and not passage.gaps[index].endswith(tuple("_-/.")):
+            yield passage.start(index), symbols.end()
+    if "@" in text:
+        for pair in _AFTER_AN_EMAIL.finditer(text):
+            if look_of(value := trimmed(pair[1])) is Look.CHOSEN:
+                yield pair.start(1), pair.start(1) + len(value)
     if passage.numbered and _SYMBOL_BESIDE_DIGIT.search(text):
         for found in _MIXED.finditer(text):
             if _is_a_password(text, found):
                 yield found.start(), found.start() + len(trimmed(found[0]))
+
+
+def _is_disguised(word: str) -> bool:
+    """A word with digits for letters: sunfl0wer."""
+    stem = word.rstrip("0123456789")
+    if len(stem) < 7 or stem.isalpha() or not stem.strip("0123456789abcdef"):
+        return False
+    return stem.translate(_DIGITS_AS_LETTERS) in english()
 
 
 def _is_a_key(found: re.Match[str]) -> bool:
@@ -84,7 +106,7 @@ def _is_a_password(text: str, found: re.Match[str]) -> bool:
     if len(value) < 8 or re.match(r"\.\w", text[found.end() : found.end() + 2]):
         return False
     if re.fullmatch(
-        r"[\w-]+(?:@v?\d|#\d{1,3}|![A-Z]{1,2}\d+|\$\d|\D\d{1,2}!)|.*%[\dA-F]{2}.*", value
+        r"[\w-]+(?:@v?\d|#\d{1,3}|!\$?[A-Z]{1,2}\$?\d+|\$\d|\D\d{1,2}!)|.*%[\dA-F]{2}.*", value
     ):
         return False
     return look_of(value) >= Look.CHOSEN

@@ -23,16 +23,17 @@ class Look(IntEnum):
 _POINTER = re.compile(
     r"""\$[{(] | \$(?:[A-Z_][A-Z_\d]*+|[a-z_]++|[a-z]++(?:[A-Z][a-z]++)++)(?:$|[/:.]) | \$env:
       | %[({] | %\w++%?$ | \#\{ | \{\{ | \{[\w.]*+(?:\}|$) | <[^>]*+>$ | <[a-z_-]++$ | \[\w*+\]?$
-      | [A-Z]++(?:_[A-Z\d]++)++$                                      # DB_PASSWORD
+      | (?=\w*?(?:PASS|PW|SECRET|KEY|TOKEN|CRED|ENV|VAR|CHANGE|SET))[A-Z]++(?:_[A-Z\d]++)++$
       | (?:[\w-]{0,12}[_-])?(?:[*•]{3}|\.{3}|…|[xX]{4}) | [xX]{3}$ | ![A-Za-z]++$
       | (?i:your|my|insert|replace|enter|some|tu|su|seu|sua|dein|votre|ton|ваш)[_-]\D++$
       | \D+?[_-](?i:here|aqu[ií]|hier|ici)$ | [^\0-\u2e7f]*?(?:请|你的|您的|ここに)
       | [A-Za-z_][\w.:>-]*+
         (?:\((?:\*{0,2}+[a-zA-Z_.]*+(?:[,()=\[]|$)|["'\d])|\[(?:["':A-Za-z]|-?\d\]|$)|!\()
-      | \[[\[*] | [&?]\w++= | \{\w++![rs]\} | \*[A-Za-z_]++\*$ | \.\w++\(
+      | \[[\[*] | [&?]\w++= | \?[a-z]++\}?$ | \{\w++![rs]\} | \*[A-Za-z_]++\*$ | \.\w++\(
       | (?:process\.env|os|env|var|self|this|secrets|settings|config|req|request|data|local)\.\w
       | (?:~|\.\.?)?/[\w.-]++/ | ~/ | \./ | [A-Z]:\\ | [a-z][a-z\d+]{1,12}:// | arn: | vault:
-      | [A-Za-z_]*?(?:_|(?<=[a-z])(?=[A-Z]))(?i:password|passwd|pass|pwd|token|secret|key)$""",
+      | (?!(?i:super|top|very)_?(?i:secret))
+        [A-Za-z_]*?(?:_|(?<=[a-z])(?=[A-Z]))(?i:password|passwd|pass|pwd|token|secret|key)$""",
     re.VERBOSE,
 )
 _TECHNICAL = re.compile(
@@ -41,18 +42,31 @@ _TECHNICAL = re.compile(
       | \d{4}-\d\d(?:-\d\d(?:T[\d:.+Z-]++)?)? | \d\d?/\d\d?(?:/\d{2,4})? | \d\d?(?::\d\d)++\w{0,3}
       | [$€£~<>]?\d[\d,.]*+(?:[-–]\d++)?(?:[%+]|-?[a-zA-Z]{1,2}|-[a-z-]++|/[a-z]++
           |(?i:bits?|bytes?|chars?|days?|hours?|hrs|mins?|secs?|[kmgt]ib|rps|qps|stellig\w*+))
-      | [$€£#][\d,.]++ | [A-Z]{2,8}-\d{1,6}(?:-\d++)? | [A-Z]{1,6}\d{1,3}
+      | [$€£#][\d,.]++ | [A-Z]{2,8}-\d{1,6}(?:-\d++)? | [A-Z]{1,6}\d{1,3}(?<!123)
+      | [A-Z]++(?:_[A-Z\d]++)++                                             # ERR_TIMED_OUT
       | --?[a-zA-Z][a-zA-Z-]*+ | @[\w./-]++ | [\w.+-]++@[a-z\d-]++(?:\.[a-z\d-]++)++(?::\S*+)?
       | [\w-]++(?:\.[\w-]++)*?\.(?:[a-z]{2,8}|p8|p12|mp[34]|7z)(?::\d++)*+(?:/\S*+)?  # a file
       | [a-z][a-z\d.-]*+:\d{2,5} | [\d.]++(?:[:/]\d++)
       | /?[a-z\d_.:{}*-]++(?:/[a-z\d_.:{}*-]*+)++ | /[\w-]++ | \.[a-z][\w.-]*+
       | (?i:ctrl|cmd|alt|shift|win)(?:\+\w++)++ | [a-z]++(?:_[a-z]++)++\#\d++
       | (?i:error|issue|bug|ticket|order|build|case|invoice|pr)\#\d++
+      | [Pp]assword(?:[A-Z][a-z]++)++                                       # passwordEncoder
       | (?:RFC|rfc)\d++\S*+ | [\w.-]++(?:/[\w.-]++)++\.[a-z]{1,4}
       | [a-z]++\d?(?:\.[A-Z][A-Za-z]++)++
       | [A-Za-z_]++(?:(?:\.|::|/|:)[A-Za-z_]++)++ | [A-Za-z]++['’][a-z]++""",
     re.VERBOSE,
 )
+# How things are named. One of these is a password only where the text says so.
+_THING = re.compile(
+    r"""[A-Z][A-Z.\d]{1,7}v\d\w? | \w+_v\d\d?                # IMDSv2, Standard_D4s_v5
+      | [A-Z][a-z]{2,3}2[A-Z][a-z]{2}                        # Word2Vec
+      | [a-z]{1,8}-0[a-f\d]{16}                              # a cloud's resource
+      | 01[\dA-HJKMNP-TV-Z]{24}                              # a ULID
+      | nvme\d[np\d]++ | (?:wl|en)[opsx]\d\w++ | tty[A-Z]++\d  # a device""",
+    re.VERBOSE,
+)
+_ERROR_CODE = re.compile(r"([A-Z]{1,6})(?!1234|19\d\d$|20[0-3]\d$)\d{4,6}")
+_DATED_WORD = re.compile(r"[A-Za-z]{4,}(?:19|20)\d\d")
 _HEX = re.compile(r"(?:0x)?[a-f\d]++(?:-[a-f\d]{4,}+)*+", re.IGNORECASE)
 _LETTERS = re.compile(r"[^\W\d_]+")
 _SYMBOL = re.compile(r"[!@#$%^&*?+~=|<>;€£§]")
@@ -70,13 +84,22 @@ def look_of(value: str) -> Look:
         return Look.NUMBER
     if value.isalpha() and (value.islower() or value.istitle() or value.isupper()):
         return Look.WORD
+    if _names_a_thing(value):
+        return Look.NAME
     if is_random(value, shortest=_LONG):
         return Look.RANDOM
     if len(value) > _SHORTEST and _HEX.fullmatch(value):
         return Look.RANDOM if len(value) >= _LONG else Look.NAME
     if len(value) > 200 or _TECHNICAL.fullmatch(value) or _is_a_term(value):
-        return Look.TECHNICAL
+        # Server2019 is a product, and a password too.
+        return Look.NAME if _DATED_WORD.fullmatch(value) else Look.TECHNICAL
     return _chosen_or_name(value)
+
+
+def _names_a_thing(value: str) -> bool:
+    if code := _ERROR_CODE.fullmatch(value):
+        return code[1].lower() not in english() and not _is_a_term(value)
+    return len(value) < 27 and bool(_THING.fullmatch(value)) and not _is_a_term(value)
 
 
 def _is_a_term(value: str) -> bool:

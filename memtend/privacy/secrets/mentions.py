@@ -111,7 +111,8 @@ def _at(passage: Passage, index: int) -> Credential | None:
         or named.get(word)
         or _in_compound(word)
     )
-    if passage.word(index + 1) in credential_words("plain key after"):
+    following = passage.word(index + 1 + (passage.word(index + 1) in ("de", "del")))
+    if following in credential_words("plain key after"):
         return None
     if word in ("license", "licence") and passage.gaps[index + 1][:1] in (":", "-"):
         return None  # a package's terms

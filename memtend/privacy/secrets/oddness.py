@@ -5,7 +5,7 @@ from enum import IntEnum
 
 from memtend.privacy.compounds import is_coined, parts_of
 from memtend.privacy.lexicon import Sense, credential_words, cues, english, lexicon
-from memtend.privacy.secrets.looks import is_state
+from memtend.privacy.secrets.looks import Look, is_state, look_of
 
 
 class Oddness(IntEnum):
@@ -46,6 +46,10 @@ def oddness(written: str, language: str) -> Oddness:
     word = written.lower()
     if len(word) < 3 or not word.isalpha() or is_state(word) or _is_technical(word):
         return Oddness.FITS
+    if word.startswith("password") and look_of(written) is Look.TECHNICAL:
+        return Oddness.FITS
+    if word in credential_words("notorious"):
+        return Oddness.RUN_TOGETHER
     is_in_another_script = language in ("ru", "zh") and word.isascii()
     if (language == "en" or is_in_another_script) and _is_run_together(word):
         return Oddness.RUN_TOGETHER

@@ -17,7 +17,8 @@ _BETWEEN = re.compile(
        | (?P<sibling> (?:{_QUOTE}|</\w+>)?[\s,{{]{{1,40}}+ (?:type\ *=\ *string\s{{1,20}}+)?
              (?:<value>|(?:{_QUOTE}|\w+:)?(?i:value|default)(?:{_QUOTE})?\ *[:=]\ *) )
        | (?P<assigned> (?:{_QUOTE}\]?|\*\*)? (?::\ ?(?:str|string|String)(?=\ =))?
-             [ \t]{{0,24}}+(?:=>|:=|\?=|=(?!=)|:(?![:/]))\**[ \t]{{0,24}}+ (?:[|>]-?\n\ ++)? )
+             [ \t]{{0,24}}+(?:=>|:=|\?=|=(?!=)|:(?![:/?])|===?(?=\ ?["']))
+             \**[ \t]{{0,24}}+ (?:[|>]-?\n\ ++)? )
        | (?P<argument> {_QUOTE},\ ?(?={_QUOTE}) | \((?={_QUOTE}) )
        | (?P<spaced> [ \t]{{1,24}}+ )""",
     re.VERBOSE,
@@ -69,7 +70,8 @@ def assigned(text: str, mention: Mention) -> Span | None:
         is_sure = syntax != "spaced" or value["quote"] != "`"
         if syntax == "argument":  # as likely a list of field names
             is_sure = before.endswith(("('", '("', '"--', "'--")) and text[start:end] != "password"
-            is_sure = is_sure and look_of(text[first:last]) is not Look.WORD
+            is_a_default = text[start:end].isupper() and text[first:last].islower()
+            is_sure = is_sure and (is_a_default or look_of(text[first:last]) is not Look.WORD)
     if text[start:end].lower() == "pass" and _ACCOUNT.search(text, max(start - 120, 0), start):
         key = key._replace(certain=True)  # Elsewhere it is what tests do.
     if fits(Key(key.credential, key.certain and is_sure), text[first:last]) and (

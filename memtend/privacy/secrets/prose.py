@@ -54,16 +54,19 @@ def told(passage: Passage, mention: Mention) -> Iterator[Span]:
     name = text[mention.start : mention.end].lower()
     if name in credential_words("name and password"):
         yield from _after_a_login(text, mention.end)
-    is_secret = name == "secret"
-    needs_more_than_words = credential in (Credential.KEY, Credential.ACCESS) and not is_secret
-    if needs_more_than_words and not _MORE_THAN_WORDS.search(
+    # People say "the wifi is" for its password.
+    may_be_words = name in ("secret", "wifi", "wlan")
+    is_never_words = credential in (Credential.KEY, Credential.ACCESS) and not may_be_words
+    if is_never_words and not _MORE_THAN_WORDS.search(
         text, max(mention.start - REACH, 0), mention.end + 2 * REACH
     ):
         return
     before, after = pieces_before(text, mention.start), pieces_after(text, mention.end)
     for side in (before, after):
         for at, piece in enumerate(side):
-            if _stands_out(piece.text, credential) and not _is_an_id(side, at):
+            if _stands_out(piece.text, credential) and not (
+                _is_an_id(side, at) or _is_a_place(side, at, credential)
+            ):
                 yield piece.start, piece.end
     if _is_about_something_else(text, mention):
         if credential is Credential.PASSWORD and after and after[0].text in ("field", "prompt"):
@@ -78,7 +81,7 @@ def told(passage: Passage, mention: Mention) -> Iterator[Span]:
         yield from _value(text, after[at:], credential, is_direct=is_direct)
     if credential in (Credential.PASSWORD, Credential.PHRASE):
         yield from PasswordSentence(passage, mention, before, after).passwords()
-    elif is_secret:
+    elif may_be_words:
         linked = PasswordSentence(passage, mention, before, after).linked()
         # "The secret is patience" tells none.
         yield from (span for span in linked if _is_made_of_words(text[slice(*span)]))
@@ -141,6 +144,17 @@ def _is_an_id(pieces: Sequence[Piece], at: int) -> bool:
     return before[-1].rpartition("_")[2] in credential_words("names an id")
 
 
+def _is_a_place(pieces: Sequence[Piece], at: int, credential: Credential) -> bool:
+    """ "the key for Project42", "login fails in Safari17", "the role S3ReadOnly"."""
+    value = pieces[at].text
+    if not at or pieces[at - 1].after or re.search(r"[!@#$%&*]", value):
+        return False
+    if credential in (Credential.PASSWORD, Credential.PHRASE) and not _A_RELEASE.fullmatch(value):
+        return False
+    is_led = pieces[at - 1].text.lower() in credential_words("before a place", "thing")
+    return is_led and look_of(value) is not Look.RANDOM
+
+
 def _after_links(after: Sequence[Piece], *, closed: bool) -> Iterator[tuple[int, bool]]:
     """Where a value could stand, and whether the sentence says that the credential is there."""
     is_direct = not closed
@@ -177,8 +191,7 @@ def _value(
     """The value that opens `rest`, after a word such as "is"."""
     piece, look = rest[0], look_of(rest[0].text)
     if credential is Credential.KEY:
-        jumbled = len(re.findall(r"\d[a-zA-Z]", piece.text)) > 1 and look is Look.NAME
-        if is_direct and len(piece.text) >= 8 and (look >= Look.CHOSEN or jumbled):
+        if is_direct and _could_be_a_key(piece.text):
             yield piece.start, piece.end
     elif not _could_be_the_value(piece, credential):
         return
@@ -194,11 +207,17 @@ def _value(
         yield piece.start, piece.end
 
 
+def _could_be_a_key(value: str) -> bool:
+    look = look_of(value)
+    jumbled = len(re.findall(r"\d[a-zA-Z]|\d\d-[a-z]{1,3}\d", value)) > 1 and look is Look.NAME
+    return len(value) >= 8 and (look >= Look.CHOSEN or jumbled)
+
+
 def _could_be_the_value(piece: Piece, credential: Credential) -> bool:
     look = look_of(piece.text)
     if credential is Credential.ACCESS and (look < Look.CHOSEN or _A_RELEASE.fullmatch(piece.text)):
         return False
-    return look is not Look.POINTER and not piece.text.startswith("-")
+    return look is not Look.POINTER and not piece.text.startswith("-") and not is_state(piece.text)
 
 
 def _is_no_count(digits: re.Match[str], rest: Sequence[Piece], shortest: int) -> bool:
@@ -245,7 +264,7 @@ def _listed_codes(after: Sequence[Piece]) -> Iterator[Span]:
 
 def _put_first(before: Sequence[Piece], credential: Credential) -> Iterator[Span]:
     """ "4821 is the PIN", "use otter-lamp-7 as the password"."""
-    if credential in (Credential.KEY, Credential.ACCESS):
+    if credential is Credential.ACCESS:
         return
     for at in range(len(before) - 2, max(len(before) - 7, -1), -1):
         link, piece = before[at + 1].text.lower(), before[at]
@@ -258,6 +277,9 @@ def _put_first(before: Sequence[Piece], credential: Credential) -> Iterator[Span
             several = len(parts) > 2 or (len(parts) == 2 and all(map(str.istitle, parts)))
             named = look is Look.NAME and (has_digits or several)
             number = look is Look.NUMBER and len(piece.text) > 3
-            if (named or number) and not _is_an_id(before, at):
+            found = named or number
+            if credential is Credential.KEY:
+                found = named and _could_be_a_key(piece.text)
+            if found and not _is_an_id(before, at):
                 yield piece.start, piece.end
             return

@@ -7,6 +7,7 @@ from memtend.privacy.compounds import parts_of
 from memtend.privacy.lexicon import credential_words, cues, lexicon
 from memtend.privacy.passage import UNSPACED, Passage, Span
 from memtend.privacy.secrets.looks import Look, is_state, look_of
+from memtend.privacy.secrets.oddness import oddness
 
 _STARTS = rf"(?<![^\s\"'“«「(,:、{UNSPACED}])"
 _ENDS = rf"(?![^\s\"'”»」).,;:!?、。{UNSPACED}]|[.,:]\d|\.[a-z])"
@@ -50,6 +51,10 @@ def could_be_a_code(passage: Passage, start: int, end: int) -> bool:
     before, after = passage.word(first - 1), passage.word(following)
     if before in ("is", "was") and passage.word(first - 2) in credential_words("names an id"):
         return False
+    if before in credential_words("before a count"):
+        return False
+    if passage.near(start, end, credential_words("measured"), _REACH // 2, _REACH // 2):
+        return False
     if after == "of" and passage.word(following + 1).isdigit():
         return False
     if passage.text[start:end].endswith("000") or before in credential_words("names an id"):
@@ -88,6 +93,19 @@ def _is_of_the_trade(word: str) -> bool:
     )
 
 
+def _is_for_logging_in(passage: Passage, value: re.Match[str]) -> bool:
+    """ "log in as admin with tulip-harbor-92"."""
+    words = re.findall("[a-z]+", value[0])
+    is_fanciful = len(words) > 1 and all(oddness(word, "en") for word in words)
+    before = passage.word(passage.index(value.start()) - 1)
+    return (
+        is_fanciful
+        and not (_COUNTER.fullmatch(value[3]) or any(map(_is_of_the_trade, words)))
+        and before in credential_words("use") | {"and"}
+        and passage.near(*value.span(), credential_words("access"), _REACH // 2, _REACH // 4)
+    )
+
+
 def _is_made_up(passage: Passage, value: re.Match[str]) -> bool:
     (start, end), word, more, digits = value.span(), value[1], value[2], value[3]
     if end - start < 7 or look_of(value[0]) < Look.NAME:
@@ -99,7 +117,9 @@ def _is_made_up(passage: Passage, value: re.Match[str]) -> bool:
     if len(digits) == 1 and not is_several_words:
         return False
     # db-replica-02 and report_2031 are how things are named, and RTX4090 how products are.
-    if (more and word.islower()) or (len(digits) == 2 and digits[0] == "0" and len(word) < 7):
+    if more and word.islower():
+        return _is_for_logging_in(passage, value)
+    if len(digits) == 2 and digits[0] == "0" and len(word) < 7:
         return False
     if word.isupper() or not (word.islower() or word.istitle() or is_several_words):
         return False

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise, takewhile
 
+from memtend.privacy.compounds import parts_of
 from memtend.privacy.lexicon import credential_words, cues
 from memtend.privacy.passage import HIDDEN, Passage, Span
 from memtend.privacy.secrets.looks import Look, is_state, look_of
@@ -15,8 +16,12 @@ from memtend.privacy.secrets.oddness import Oddness, describes, oddness
 from memtend.privacy.secrets.pieces import SIGNS, Piece, ends_clause, ends_sentence
 
 _QUOTED = re.compile(r"[\"'“„«‘「] ?([^\n\0\"”“»」]{3,120}?) ?[\"'”“»’」](?![A-Za-z])")
+_QUOTED_AS = re.compile(
+    r"(?<!\w)[\"'“„«] ?(\w[\w ]{2,60}?) ?[\"'”“»] (?:as|als|como|comme) (?:\w+ ){0,2}$"
+)
 _CLOSES_UNSPACED = re.compile(r" ?(?:$|[\W了]|で[すし]|だ|のはず|に(?:変|し|設))")
-_CONTRACTED = frozenset({"it's", "it’s", "its", "c'est", "c’est"})
+_CONTRACTED = frozenset({"it's", "it’s", "its", "c'est", "c’est", "c'était", "c’était"})
+_ANOTHER_ONE = frozenset((which, "one") for which in ("new", "old", "current", "temporary"))
 _SHORTEST_PHRASE, _LONGEST_LABELLED, _LONGEST_PHRASE = 3, 4, 8  # words
 
 
@@ -39,15 +44,28 @@ class PasswordSentence:
         if self._mention.credential is Credential.PHRASE:
             yield from self._list_of_words()
         yield from self._put_first()
+        yield from self._quoted_first()
         if self._after and self._text[self._mention.end : self._mention.end + 1] not in ".?\n":
             yield from self._beside()
             yield from self.linked()
 
     def run_together(self) -> Iterator[Span]:
         is_one = not self._name.endswith("s")
-        for piece in self._around if is_one else ():
+        for at, piece in enumerate(self._around if is_one else ()):
             if self._oddness(piece) is Oddness.RUN_TOGETHER and not self._is_a_place(piece):
-                yield piece.start, piece.end
+                # Two words make much jargon too: "bruteforce".
+                could_be_jargon = len(parts_of(piece.text.lower())) == 2
+                if not could_be_jargon or self._is_pointed_at(at):
+                    yield piece.start, piece.end
+
+    def _is_pointed_at(self, at: int) -> bool:
+        start = self._around[at].start
+        is_set_apart = not self._text[max(start - 2, 0) : start].strip(" ").isalnum()
+        if is_set_apart or start == self._mention.end + 1:
+            return True
+        beside = self._around[max(at - 2, 0) : at + 3]
+        leading = credential_words("is", "link", "use", "as", "change", "handling")
+        return any(piece.text.lower() in leading or ":" in piece.after for piece in beside)
 
     def _oddness(self, piece: Piece) -> Oddness:
         return oddness(piece.text, self._language)
@@ -92,8 +110,13 @@ class PasswordSentence:
         opens = not before or bool(before[-1].after)
         follows_a_login = any(p.text.lower() in cues("account holder") for p in before[-3:-1])
         odd, ends = self._oddness(piece), ends_clause(self._after, 0)
-        listed = (bool(before) and opens) or follows_a_login
-        if (listed and ends and odd) or ((opens or ends) and self._is_value(self._after, odd=True)):
+        # Russian needs no verb: "мой пароль ромашка".
+        is_owned = bool(before) and before[-1].text.lower() in ("мой", "наш", "твой", "новый")
+        listed = (bool(before) and opens) or follows_a_login or is_owned
+        is_used = any(each.text.lower() in credential_words("use") for each in before[-2:])
+        if (listed and ends and odd) or (
+            (opens or ends or is_used) and self._is_value(self._after, odd=True)
+        ):
             yield piece.start, piece.end
 
     def linked(self) -> Iterator[Span]:
@@ -116,7 +139,9 @@ class PasswordSentence:
             is_label = ":" in piece.after or piece.after == "=" or word in SIGNS
             says_is = is_label or word in credential_words("is") or word in _CONTRACTED
             says_to = self._changes and is_same_clause and self._leads_to(word, after[at + 1])
-            if says_to or (says_is and (is_subject or word in _CONTRACTED)):
+            # "..., and the new one is" speaks of the password again.
+            is_resumed = at > 1 and (after[at - 2].text, after[at - 1].text) in _ANOTHER_ONE
+            if says_to or (says_is and (is_subject or is_resumed or word in _CONTRACTED)):
                 yield from self._value(_without_fillers(after[at + 1 :]), is_label=is_label)
             is_same_clause = is_same_clause and word not in credential_words("new clause")
             if at == 0 and look_of(piece.text) >= Look.CHOSEN:
@@ -191,20 +216,33 @@ class PasswordSentence:
             if not (may_have_grammar and is_long_enough) or self._reads_as_a_sentence(words):
                 return 0
         describing = credential_words("state", "other code", "about a credential")
-        if not all(map(str.isalnum, words)) or not describing.isdisjoint(words):
+        # An adjective may open a row of unrelated words: "correct horse battery staple".
+        is_a_row = count > _SHORTEST_PHRASE and self._are_unrelated(rest[1:count])
+        if not all(map(str.isalnum, words)) or not describing.isdisjoint(words[is_a_row:]):
             return 0
         is_verb = self._language in ("es", "pt") and words[0].endswith(("ar", "er", "ir"))
         is_numbered = is_label and words[-1].isdigit() and _is_content(words[0])
         opens_well = (
             is_numbered or self._oddness(rest[0]) or words[0] in credential_words("opens a phrase")
         )
-        return count if opens_well and not is_verb and self._language != "zh" else 0
+        return count if (opens_well or is_a_row) and not is_verb and self._language != "zh" else 0
+
+    def _are_unrelated(self, pieces: Sequence[Piece]) -> bool:
+        found = [self._oddness(piece) for piece in pieces]
+        return all(found) and Oddness.MISPLACED in found
 
     def _reads_as_a_sentence(self, words: Sequence[str]) -> bool:
         """ "Password: ask the admin"."""
         if self._mention.credential is Credential.PHRASE:
             return describes(words[0], self._language)
         return not (cues("grammar").isdisjoint(words) and cues("before a person").isdisjoint(words))
+
+    def _quoted_first(self) -> Iterator[Span]:
+        """ "they gave me 'purple monkey' as the password"."""
+        end = self._mention.start
+        quoted = _QUOTED_AS.search(self._text, max(end - 100, 0), end)
+        if quoted and look_of(quoted[1]) is not Look.POINTER and not is_state(quoted[1]):
+            yield quoted.span(1)
 
     def _put_first(self) -> Iterator[Span]:
         """ "marzipan was the password", "use marzipan as the password"."""
@@ -237,6 +275,8 @@ def _is_content(word: str) -> bool:
 
 
 def _without_fillers(rest: Sequence[Piece]) -> Sequence[Piece]:
+    if [piece.text for piece in rest[:2]] == ["the", "word"]:
+        return rest[2:]
     for at, piece in enumerate(rest):
         if piece.text and piece.text.lower() not in credential_words("filler"):
             return rest[at:]
