@@ -20,6 +20,7 @@ class Table(StrEnum):
     PLAN = "planned state"
     MEMORIES = "stored memories"
     HISTORY = "audit history"
+    QUESTIONS = "review queue"
 
 
 def of_batch(

@@ -101,6 +101,33 @@ def audit_history() -> list[Expectation]:
     ]
 
 
+def review_queue() -> list[Expectation]:
+    never_dropped = {
+        "conflict": "a conflict is open while both sides stand, unless a person kept both",
+        "admission": "every proposed memory waits for an answer",
+        "held_plan": "every held plan waits for an answer",
+    }
+    return [
+        gxe.ExpectColumnValuesToBeInSet(
+            description="what an open review asks about is still there",
+            column="is_open_in_vain",
+            value_set=[False],
+        ),
+        gxe.ExpectColumnValuesToBeBetween(
+            description="no question is open twice", column="open_reviews", max_value=1
+        ),
+        *(
+            gxe.ExpectColumnValuesToBeInSet(
+                description=description,
+                column="is_dropped",
+                value_set=[False],
+                row_condition=Column("kind") == kind,
+            )
+            for kind, description in never_dropped.items()
+        ),
+    ]
+
+
 def _every_memory() -> list[Expectation]:
     return [
         gxe.ExpectColumnValuesToBeUnique(description="memory ids are unique", column="id"),
@@ -165,4 +192,5 @@ SUITES: dict[Table, Callable[[], list[Expectation]]] = {
     Table.PLAN: planned_state,
     Table.MEMORIES: stored_memories,
     Table.HISTORY: audit_history,
+    Table.QUESTIONS: review_queue,
 }

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from memtend.data_checks import rows
+from memtend.data_checks import review_rows, rows
 from memtend.data_checks.rows import Table
 from memtend.data_checks.runner import validate
 from memtend.errors import GateError
@@ -11,7 +11,7 @@ from memtend.privacy.redactor import redactor_for
 from memtend.publish.backlog import corpora_behind
 from memtend.schemas.run import CheckResult, Verification
 from memtend.store.database import Store
-from memtend.store.tables import audit, corpora, memories
+from memtend.store.tables import audit, corpora, memories, plans, reviews
 
 
 class VerificationError(GateError):
@@ -29,6 +29,7 @@ def verify(home: Home, docs: Path | None = None) -> Verification:
             return Verification(entries=entries, head=head, broken=broken, checks=())
         latest = {entry.memory_id: entry for entry in audit.latest_of_each_memory(tx)}
         contents = [(corpus, memories.of_corpus(tx, corpus.name)) for corpus in corpora.every(tx)]
+        asked, held_runs = reviews.every(tx), plans.held_runs(tx)
 
     stored = {memory.id: memory for _, found in contents for memory in found}
     tables = {
@@ -40,6 +41,7 @@ def verify(home: Home, docs: Path | None = None) -> Verification:
             )
         ),
         Table.HISTORY: rows.of_history(latest.values(), stored),
+        Table.QUESTIONS: review_rows.of_questions(asked, stored, held_runs),
     }
     checks = (*validate(tables, docs), _published(home))
     return Verification(entries=entries, head=head, broken=None, checks=checks)

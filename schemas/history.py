@@ -1,13 +1,16 @@
-"""What has happened to a corpus, in numbers alone."""
+"""What has happened to a corpus, in numbers and ids alone."""
 
 from datetime import date
 
-from memtend.schemas.base import Frozen
+from memtend.schemas.base import Frozen, UtcTime
+from memtend.schemas.plan import Operation
 
 
 class Day(Frozen):
     day: date
     learnt: int = 0
+    # Brought back by a person or an undo.
+    restored: int = 0
     # Removed by the forgetting policy.
     forgotten: int = 0
     merged: int = 0
@@ -26,7 +29,7 @@ class Day(Frozen):
 
     @property
     def change(self) -> int:
-        return self.learnt - self.forgotten - self.merged - self.deleted
+        return self.learnt + self.restored - self.forgotten - self.merged - self.deleted
 
 
 class VerdictCount(Frozen):
@@ -47,3 +50,12 @@ class History(Frozen):
     days: tuple[Day, ...]
     verdicts: tuple[VerdictCount, ...]
     open_reviews: tuple[OpenReviews, ...]
+
+
+class LastChange(Frozen):
+    seq: int
+    memory_id: str
+    run_id: str
+    actor: str
+    operation: Operation
+    recorded_at: UtcTime

@@ -99,6 +99,7 @@ class PlanStatus(StrEnum):
     SAVED = "saved"
     HELD = "held"
     APPLIED = "applied"
+    REJECTED = "rejected"
     DISCARDED = "discarded"
 
 

@@ -14,13 +14,18 @@ class ReviewKind(StrEnum):
     REWORDING = "rewording"
     HELD_PLAN = "held_plan"
 
+    @property
+    def admits(self) -> bool:
+        """Whether approving it makes a proposed memory active."""
+        return self in (ReviewKind.SUGGESTION, ReviewKind.PROMOTION, ReviewKind.RISK)
+
 
 class ReviewStatus(StrEnum):
     OPEN = "open"
     APPROVED = "approved"
     REJECTED = "rejected"
     RESOLVED = "resolved"
-    # Its memories changed or went before anyone answered.
+    # Its memories went before anyone answered. It opens again if they come back.
     LAPSED = "lapsed"
     UNDONE = "undone"
 
@@ -46,3 +51,11 @@ class Review(Frozen):
     proposal: str | None
     run_id: str
     opened_at: UtcTime
+
+
+class StoredReview(Review):
+    # A keyed hash of its kind, and of its memories with their texts.
+    mark: str | None
+    # A closed conflict that is not opened again, although both of its sides stand.
+    is_final: bool
+    settled_in: str | None

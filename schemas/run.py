@@ -26,6 +26,7 @@ class RunStatus(StrEnum):
     FAILED = "failed"
     CRASHED = "crashed"
     REJECTED = "rejected"
+    PARTLY_UNDONE = "partly_undone"
     UNDONE = "undone"
 
 
@@ -127,3 +128,5 @@ class RunSummary(Frozen):
     checks: tuple[CheckResult, ...] = ()
     # What an operator should look at. None of them quotes users' text.
     findings: tuple[str, ...] = ()
+    # What it did that may come as a surprise. Unlike a finding, it leaves the exit code at 0.
+    notes: tuple[str, ...] = ()

@@ -1,5 +1,6 @@
 """Creating, enabling and disabling a corpus."""
 
+from memtend.actions.manual_run import ManualRun
 from memtend.errors import InputError
 from memtend.home import Home, checked_name
 from memtend.schemas.corpus import Corpus, EngineChoice
@@ -31,12 +32,16 @@ def ensure(store: Store, name: str, privacy: Privacy | None) -> tuple[Corpus, bo
     return corpus, True
 
 
-def switch(home: Home, name: str, *, enabled: bool, engine: EngineChoice | None = None) -> Corpus:
+def switch(
+    home: Home, name: str, actor: str, *, enabled: bool, engine: EngineChoice | None = None
+) -> Corpus:
     """Turn a corpus on or off. Giving an engine confirms it as the one that reads its text."""
     with Store(home).write() as tx:
-        corpus = corpora.get(tx, name)
-        corpus = corpus.but(enabled=enabled, engine=engine or corpus.engine)
+        before = corpora.get(tx, name)
+        corpus = before.but(enabled=enabled, engine=engine or before.engine)
         corpora.save(tx, corpus)
+        if corpus != before:
+            ManualRun(name, "enable" if enabled else "disable", actor).apply(tx, [])
         if not enabled:
             tx.withdraw(Withdrawal(corpora=frozenset({name})))
     return corpus

@@ -13,6 +13,7 @@ from memtend.actions.export import exported_at
 from memtend.actions.manual_run import ManualRun
 from memtend.actions.record_intake import CredentialError, RecordIntake, record_intake
 from memtend.home import Home
+from memtend.rules.merging import worded_by_a_person
 from memtend.schemas.memory import MAX_MEMORY_CHARS, Memory, MemoryRecord, Scope, Source, Status
 from memtend.schemas.plan import Change, Operation, Step
 from memtend.schemas.run import RunSummary
@@ -128,6 +129,7 @@ class _Merge:
             )
         admitted = self._written(line, entry, longest=max(MAX_MEMORY_CHARS, len(memory.text)))
         changed = {name: getattr(admitted, name) for name, _ in set(entry) - set(shown)}
+        memory = worded_by_a_person(memory, changed.get("text", memory.text))
         return memory.but(**changed, renewed_at=self.moment)
 
     def _written(self, line: int, entry: DocumentEntry, longest: int = MAX_MEMORY_CHARS) -> Memory:

@@ -26,8 +26,8 @@ def conclude(home: "Home", summary: "RunSummary", *, as_json: bool) -> None:
         print_json(summary)
     else:
         print_summary(home, summary)
-    for finding in summary.findings:
-        warn(finding)
+    for line in (*summary.notes, *summary.findings):
+        warn(line)
     if summary.findings:
         raise typer.Exit(Exit.FINDING)
 

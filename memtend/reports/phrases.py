@@ -17,4 +17,14 @@ DONE = {
     "erase": "erased",
 }
 # The fields that a diff shows beside the text.
-FIELDS = ("kind", "scope", "project", "tech", "priority", "status", "pinned", "expires_at")
+FIELDS = (
+    "kind",
+    "scope",
+    "project",
+    "tech",
+    "priority",
+    "source",
+    "status",
+    "pinned",
+    "expires_at",
+)

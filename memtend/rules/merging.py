@@ -4,12 +4,21 @@ from collections.abc import Iterable, Sequence
 from datetime import date
 
 from memtend.rules.copies import without_copies
-from memtend.schemas.memory import MAX_TAGS, Citation, Memory, Priority
+from memtend.schemas.memory import MAX_TAGS, Citation, Memory, Priority, Source, Status
 
 
 def wording(text: str) -> str:
     """Equal for exact duplicates: texts that differ only in case, spacing or a final stop."""
     return " ".join(text.casefold().split()).rstrip(".!。 ")
+
+
+def worded_by_a_person(memory: Memory, text: str) -> Memory:
+    """Protected, like anything that a person writes."""
+    if text == memory.text:
+        return memory
+    # What approving a proposal does depends on its source, so that stays.
+    is_proposed = memory.status is Status.PROPOSED
+    return memory.but(text=text, **{"pinned": True} if is_proposed else {"source": Source.USER})
 
 
 def absorb(survivor: Memory, others: Sequence[Memory], *, reworded: bool = False) -> Memory:

@@ -1,11 +1,12 @@
 """Reversing a run from its audit entries, while keeping what was changed since."""
 
 from collections.abc import Container, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import groupby
 
 from memtend.rules import marks
+from memtend.rules.cautions import has_expired
 from memtend.schemas.memory import Memory
 from memtend.schemas.plan import AuditEntry, Change, Operation, Step
 
@@ -19,30 +20,46 @@ class Irreversible:
     cause: str
 
 
+@dataclass
+class Reversal:
+    # By the number of the step that each one reverses.
+    steps: dict[int, Step] = field(default_factory=dict)
+    # Steps that later changes have already taken back.
+    needless: list[int] = field(default_factory=list)
+    left: list[Irreversible] = field(default_factory=list)
+
+
 class _CannotReverseError(Exception):
     pass
 
 
 def reversal(
-    entries: Sequence[AuditEntry], current: Mapping[str, Memory], now: datetime
-) -> tuple[list[Step], list[Irreversible]]:
+    entries: Sequence[AuditEntry],
+    current: Mapping[str, Memory],
+    merged_away: Container[str],
+    now: datetime,
+) -> Reversal:
     """A merge is reversed whole or not at all, and an ending only if its successor goes too."""
-    _, left = _reversal(entries, current, now, staying=())
+    left = _reversal(entries, current, merged_away, now, staying=()).left
     created = {entry.memory_id for entry in entries if entry.operation is Operation.CREATE}
-    staying = {each.memory_id for each in left if each.memory_id in created & current.keys()}
-    return _reversal(entries, current, now, staying)
+    staying = {each.memory_id for each in left} & created & current.keys()
+    return _reversal(entries, current, merged_away, now, staying)
 
 
 def _reversal(
     entries: Sequence[AuditEntry],
     current: Mapping[str, Memory],
+    merged_away: Container[str],
     now: datetime,
     staying: Container[str],
-) -> tuple[list[Step], list[Irreversible]]:
+) -> Reversal:
     state: dict[str, Memory | None] = dict(current)
-    steps, left = [], []
-    for _, grouped in groupby(reversed(entries), key=lambda entry: entry.step):
+    found = Reversal()
+    for number, grouped in groupby(reversed(entries), key=lambda entry: entry.step):
         group = list(grouped)
+        if all(_is_taken_back(entry, state.get(entry.memory_id), merged_away) for entry in group):
+            found.needless.append(number)
+            continue
         changes, within = [], dict[str, Memory | None]()
         try:
             for entry in group:
@@ -53,18 +70,27 @@ def _reversal(
                 changes.append(_reversed(entry, memory, now))
                 within[entry.memory_id] = changes[-1].after
         except _CannotReverseError as error:
-            left += [Irreversible(entry.memory_id, str(error)) for entry in group]
+            found.left += [Irreversible(entry.memory_id, str(error)) for entry in group]
             continue
         state.update(within)
         undone = [entry.change for entry in group if entry.change]
-        steps.append(Step(changes=tuple(changes), dismisses=tuple(marks.of_changes(undone))))
-    return steps, left
+        found.steps[number] = Step(
+            changes=tuple(changes), dismisses=tuple(marks.of_changes(undone))
+        )
+    return found
 
 
 def restored(memory: Memory, now: datetime) -> Memory:
     """It starts a new time to live, or the next run would forget it again."""
-    expired = memory.expires_at is not None and memory.expires_at <= now
-    return memory.but(renewed_at=now, expires_at=None if expired else memory.expires_at)
+    expires_at = None if has_expired(memory, now) else memory.expires_at
+    return memory.but(renewed_at=now, expires_at=expires_at)
+
+
+def _is_taken_back(entry: AuditEntry, current: Memory | None, merged_away: Container[str]) -> bool:
+    """What it removed is back, or what it wrote has gone. What is merged lives on elsewhere."""
+    if entry.after:
+        return not current and entry.memory_id not in merged_away
+    return bool(entry.before and current)
 
 
 def _reversed(entry: AuditEntry, current: Memory | None, now: datetime) -> Change:

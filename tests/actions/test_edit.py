@@ -58,6 +58,11 @@ def test_undo_keeps_later_changes_and_says_what_it_could_not_reverse(memtend):
     memtend("memory", "edit", edited, "--text", "Kilns cool in a day.")
     assert f"{edited} is left as it is" in memtend("undo", run_id, expect=2).err
     assert memtend.texts() == ["Kilns cool in a day."]
+    assert memtend.column(f"SELECT status FROM runs WHERE id = '{run_id}'") == ["partly_undone"]
+
+    memtend("undo", memtend.column("SELECT id FROM runs WHERE flow = 'edit'")[0])
+    memtend("undo", run_id)
+    assert memtend.texts() == []
     assert "already been undone" in memtend("undo", run_id, expect=3).err
 
 

@@ -2,6 +2,7 @@ import pytest
 
 from memtend import Client
 from tests.support.product import chat
+from tests.support.queues import dispute
 
 OLDER, NEWER = "Sessions time out after 15 minutes.", "Sessions time out after 50 minutes."
 RETRIES = ["The uploader retries 2 times.", "The uploader retries 9 times."]
@@ -45,12 +46,19 @@ def test_conflicts_are_settled_in_bulk_and_not_asked_again(disputed):
     assert (len(disputed.texts()), queue(disputed)) == (5, [])
 
 
-def test_the_most_used_memories_come_first(disputed):
-    last = queue(disputed)[-1]
-    with Client(disputed.home.root) as client:
-        found = client.recall(last["memories"][0]["text"], corpus="team", budget=55)
-    assert 0 < len(found.memories) < 3
-    assert queue(disputed)[0]["id"] == last["id"]
+def test_the_most_used_memories_come_first_and_later_use_moves_nothing(memtend):
+    def recall(text, times):
+        with Client(memtend.home.root) as client:
+            for _ in range(times):
+                client.recall(text, corpus="team", limit=1)
+
+    memtend.load([OLDER, NEWER, *RETRIES])
+    recall(RETRIES[0], 1)
+    dispute(memtend, (OLDER, NEWER), RETRIES)
+    order = [about(memtend, RETRIES[0]), about(memtend, OLDER)]
+    assert [review["id"] for review in queue(memtend)] == order
+    recall(OLDER, 3)
+    assert [review["id"] for review in queue(memtend)] == order
 
 
 def test_a_conflict_lapses_when_a_person_deletes_one_side(disputed):

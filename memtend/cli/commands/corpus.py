@@ -75,11 +75,12 @@ def delete(
 
 def _switch(root: Path, name: str, *, enabled: bool, as_json: bool) -> None:
     from memtend.actions.manage_corpus import switch
+    from memtend.actions.manual_run import local_user
     from memtend.schemas.corpus import EngineChoice
 
     with changing(root) as home:
         engine = EngineChoice.of(home.policy(name)) if enabled else None
-        corpus = switch(home, name, enabled=enabled, engine=engine)
+        corpus = switch(home, name, local_user(), enabled=enabled, engine=engine)
         # It holds from here on, even if bad settings then stop the publish.
         if as_json:
             print_json({**corpus.model_dump(exclude={"revision"}), "statement": corpus.statement})

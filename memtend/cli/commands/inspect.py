@@ -62,7 +62,7 @@ def verify(
     home: options.HomeOption = options.DEFAULT_HOME,
     as_json: options.JsonOption = False,
 ) -> None:
-    """Check the audit chain, lineage, isolation, protected rows and private strings."""
+    """Check the audit chain, lineage, isolation, protected rows, reviews and private strings."""
     from memtend.data_checks.verification import VerificationError
 
     place = open_home(home)

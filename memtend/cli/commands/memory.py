@@ -1,5 +1,6 @@
 """`memory`: a person's own changes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -10,7 +11,7 @@ from typer import Option
 
 from memtend.cli import options
 from memtend.cli.opening import changing, open_home
-from memtend.cli.output import out, plain, print_json, print_table
+from memtend.cli.output import out, plain, print_json, print_table, warn
 from memtend.schemas.memory import Kind, Memory, MemoryRecord, Priority, Scope
 
 app = typer.Typer(help="Add, show, change and export memories.")
@@ -52,7 +53,7 @@ def add(
     record = MemoryRecord(text=editing.checked_text(text), subject=subject, **given)
     with changing(home) as place:
         memory = editing.add(place, corpus, record, local_user())
-    _report("Added", memory, as_json)
+    _report("Added", memory, as_json, editing.redaction_notes(text, memory))
 
 
 @app.command()
@@ -64,12 +65,14 @@ def show(
     """Show a memory with its sources and its history."""
     from memtend.actions.edit import history_of
     from memtend.actions.ids import memory_named
+    from memtend.actions.standing import standing_of
 
     place = open_home(home)
     memory_id = memory_named(place, memory_id, removed_too=True)
     told = history_of(place, memory_id)
+    standing = standing_of(place, told)
     if as_json:
-        print_json(told)
+        print_json({**dict(told), **dict(standing)})
         return
     if memory := told.memory:
         out.print(plain(memory.text, "bold"))
@@ -80,6 +83,9 @@ def show(
         if memory.valid_to:
             successor = f" by {memory.superseded_by}" if memory.superseded_by else ""
             out.print(f"Ended on {memory.valid_to:%Y-%m-%d}{successor}.")
+        out.print(standing.served)
+        for review in standing.reviews:
+            out.print(f"In the open {review.kind} review {review.id}.")
         if cited := [citation for citation in memory.citations if citation.conversation_id]:
             out.print()
             print_table(
@@ -94,7 +100,8 @@ def show(
                 ),
             )
     else:
-        out.print(f"{memory_id} has been removed.")
+        fate = f"merged into {standing.survivor}" if standing.survivor else "removed"
+        out.print(f"{memory_id} has been {fate}.")
     out.print()
     print_table(
         ["when", "run", "who", "what", "why"],
@@ -109,7 +116,10 @@ def show(
 @options.with_groups
 def edit(
     memory_id: IdArgument,
-    text: Annotated[str | None, Option(help="The new wording.")] = None,
+    text: Annotated[str | None, Option(help="The new wording, which is then protected.")] = None,
+    never_expires: Annotated[
+        bool, Option("--never-expires", help="Take its expiry date away.")
+    ] = False,
     *,
     fields: MemoryFields,
     home: options.HomeOption = options.DEFAULT_HOME,
@@ -120,10 +130,10 @@ def edit(
     from memtend.actions.ids import memory_named
     from memtend.actions.manual_run import local_user
 
-    changes = editing.Edit(text=text, **fields.given())
+    changes = editing.Edit(text=text, never_expires=never_expires, **fields.given())
     with changing(home) as place:
         memory = editing.edit(place, memory_named(place, memory_id), changes, local_user())
-    _report("Edited", memory, as_json)
+    _report("Edited", memory, as_json, editing.redaction_notes(text, memory))
 
 
 def _add_action(name: str, done: str, description: str) -> None:
@@ -143,8 +153,9 @@ def _act(root: Path, name: str, memory_id: str, done: str, as_json: bool) -> Non
 
     with changing(root) as home:
         memory_id = memory_named(home, memory_id, removed_too=name == "restore")
+        past = editing.history_of(home, memory_id)
         memory = getattr(editing, name)(home, memory_id, local_user())
-    _report(done, memory, as_json)
+    _report(done, memory, as_json, editing.restoring_notes(past, memory))
 
 
 _add_action("delete", "Deleted", "Delete a memory. It is not learnt again.")
@@ -154,7 +165,9 @@ _add_action("protect", "Protected", "Pin a memory, so that no run removes or dem
 _add_action("unprotect", "Unprotected", "Unpin a memory.")
 
 
-def _report(done: str, memory: Memory, as_json: bool) -> None:
+def _report(done: str, memory: Memory, as_json: bool, notes: Sequence[str]) -> None:
+    for note in notes:
+        warn(note)
     if as_json:
         print_json({**dict(memory), "protected": memory.protected})
     else:

@@ -98,7 +98,7 @@ def undo(
     home: options.HomeOption = options.DEFAULT_HOME,
     as_json: options.JsonOption = False,
 ) -> None:
-    """Reverse one run, keeping what was changed since."""
+    """Reverse one run, keeping what was changed since, or finish one that is partly undone."""
     from memtend.actions.undo import undo as undo_run
 
     _act_on_run(undo_run, run_id, home, as_json)

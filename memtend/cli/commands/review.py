@@ -1,5 +1,6 @@
 """`review`: the queue of questions for a person."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -15,7 +16,8 @@ from memtend.errors import Exit, InputError
 from memtend.schemas.review import ReviewKind
 
 if TYPE_CHECKING:
-    from memtend.actions.review import ReviewAnswer, ReviewItem, Settlement
+    from memtend.actions.review import ReviewAnswer, ReviewSession, Settlement
+    from memtend.actions.review_items import ReviewItem
     from memtend.home import Home
 
 app = typer.Typer(help="Settle conflicts, promotions, suggestions and held plans.")
@@ -24,6 +26,9 @@ IdsArgument = Annotated[list[str] | None, typer.Argument(metavar="[REVIEW_ID]...
 KindOption = Annotated[ReviewKind | None, Option(help="Only reviews of this kind.")]
 AllOption = Annotated[
     bool, Option("--all", help="Every open review that the other options select.")
+]
+YesOption = Annotated[
+    bool, Option("--yes", help="Go ahead despite the cautions that `review list` shows.")
 ]
 
 
@@ -34,14 +39,13 @@ def list_(
     home: options.HomeOption = options.DEFAULT_HOME,
     as_json: options.JsonOption = False,
 ) -> None:
-    """List the open reviews, those about the most-used memories first."""
+    """List the open reviews: held plans, then the oldest first."""
     from memtend.actions.review import queue
 
     items = queue(open_home(home), corpus, kind)
     if as_json:
-        print_json(
-            [{**dict(i.review), "memories": i.memories, "changes": i.changes} for i in items]
-        )
+        shown = ("memories", "changes", "conflicts", "obstacle", "cautions")
+        print_json([dict(i.review) | {name: getattr(i, name) for name in shown} for i in items])
         return
     reason = None
     for item in items:
@@ -62,14 +66,14 @@ def _add_answer(name: str, description: str) -> None:
         every: AllOption = False,
         corpus: options.AnyCorpusOption = None,
         kind: KindOption = None,
+        yes: YesOption = False,
         home: options.HomeOption = options.DEFAULT_HOME,
         as_json: options.JsonOption = False,
     ) -> None:
         from memtend.actions import review
 
-        _settle(
-            home, _chosen(home, review_ids, every, corpus, kind), getattr(review, name), as_json
-        )
+        chosen = _chosen(home, review_ids, every, corpus, kind)
+        _settle(home, chosen, getattr(review, name), _session(every, yes), as_json)
 
 
 _add_answer(
@@ -89,23 +93,24 @@ def resolve(
     to: Annotated[str, Option(help="With --changed, the id of the one that holds.")] = "newer",
     every: AllOption = False,
     corpus: options.AnyCorpusOption = None,
+    yes: YesOption = False,
     home: options.HomeOption = options.DEFAULT_HOME,
     as_json: options.JsonOption = False,
 ) -> None:
     """Settle conflicts: keep one side or both, say that it changed, or give a new wording."""
     from memtend.actions import review
-    from memtend.actions.manual_run import local_user
 
     chosen = _chosen(home, review_ids, every, corpus, ReviewKind.CONFLICT)
+    session = _session(every, yes)
     if changed and keep is None and text is None:
-        _settle(home, chosen, lambda tx, i, session: review.changed(tx, i, session, to), as_json)
+        _settle(home, chosen, lambda tx, i, s: review.changed(tx, i, s, to), session, as_json)
     elif changed or to != "newer":
         raise InputError("--changed goes alone, or with --to.")
     elif keep is not None and text is None:
-        _settle(home, chosen, lambda tx, i, session: review.keep(tx, i, keep, session), as_json)
+        _settle(home, chosen, lambda tx, i, s: review.keep(tx, i, keep, s), session, as_json)
     elif text is not None and keep is None and len(chosen) == 1:
         with changing(home) as place:
-            summary = review.reword(place, chosen[0], text, local_user())
+            summary = review.reword(place, chosen[0], text, session)
         _report(place, review.Settlement(settled=1, runs=(summary,)), as_json)
     else:
         raise InputError("Give --keep or --changed, or else --text for one conflict.")
@@ -123,6 +128,27 @@ def print_item(item: "ReviewItem", *, with_reason: bool) -> None:
         what = "kept if it changed" if review.kind is ReviewKind.CONFLICT else "proposed"
         out.print(plain(f"  {what}: {review.proposal}"), soft_wrap=True)
     print_changes(item.changes)
+    for line in _warnings(item):
+        out.print(plain(f"  {line}", "yellow"), soft_wrap=True)
+
+
+def _warnings(item: "ReviewItem") -> Iterator[str]:
+    for answer, cautions in item.cautions.items():
+        if cautions:
+            yield f"{answer}: {' '.join(cautions)}"
+    if item.obstacle:
+        yield f"It cannot be approved: {item.obstacle}."
+    if item.conflicts:
+        yield f"Also disputed in {', '.join(item.conflicts)}."
+    if item.outdated:
+        yield f"Left out, as their memories have changed since: {counted(item.outdated, 'step')}."
+
+
+def _session(every: bool, yes: bool) -> "ReviewSession":
+    from memtend.actions.manual_run import local_user
+    from memtend.actions.review import ReviewSession
+
+    return ReviewSession(local_user(), named=not every, confirmed=yes)
 
 
 def _chosen(
@@ -140,12 +166,13 @@ def _chosen(
     return [item.review.id for item in queue(open_home(root), corpus, kind)]
 
 
-def _settle(root: Path, ids: list[str], answer: "ReviewAnswer", as_json: bool) -> None:
-    from memtend.actions.manual_run import local_user
+def _settle(
+    root: Path, ids: list[str], answer: "ReviewAnswer", session: "ReviewSession", as_json: bool
+) -> None:
     from memtend.actions.review import settle_each
 
     with changing(root) as home:
-        settlement = settle_each(home, ids, answer, local_user())
+        settlement = settle_each(home, ids, answer, session)
     _report(home, settlement, as_json)
 
 
@@ -157,7 +184,7 @@ def _report(home: "Home", settlement: "Settlement", as_json: bool) -> None:
             print_summary(home, run)
         out.print(f"Settled {counted(settlement.settled, 'review')}.")
     findings = [*settlement.passed_over, *(f for run in settlement.runs for f in run.findings)]
-    for finding in findings:
-        warn(finding)
+    for line in (*(note for run in settlement.runs for note in run.notes), *findings):
+        warn(line)
     if findings:
         raise typer.Exit(Exit.FINDING)

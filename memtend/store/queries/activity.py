@@ -6,7 +6,8 @@ from memtend.store.database import Transaction
 _DAYS = """
     WITH changes AS (
         SELECT recorded_at::DATE AS day, sum(token_delta) AS token_change,
-               count_if(memory_delta > 0) AS learnt,
+               count_if(operation = 'restore') AS restored,
+               count_if(memory_delta > 0) - restored AS learnt,
                count_if(memory_delta < 0 AND operation IN ('expire', 'decay', 'evict'))
                    AS forgotten,
                count_if(memory_delta < 0 AND operation = 'merge') AS merged,

@@ -1,4 +1,4 @@
-"""Saved, held and applied plans."""
+"""Saved, held, rejected and applied plans."""
 
 from collections.abc import Collection
 
@@ -34,15 +34,16 @@ def is_applied(tx: Transaction, plan: Plan) -> bool:
 
 
 def waiting(tx: Transaction, run_id: str) -> list[Plan]:
-    bodies = tx.column(
-        "SELECT body FROM store.plans WHERE run_id = $id AND body IS NOT NULL ORDER BY position",
-        id=run_id,
-    )
-    return [Plan.model_validate_json(body) for body in bodies]
+    return _with_status(tx, run_id, PlanStatus.SAVED, PlanStatus.HELD)
 
 
-def were_discarded(tx: Transaction, run_id: str) -> bool:
-    query = "SELECT count(*) FROM store.plans WHERE run_id = $id AND status = 'discarded'"
+def rejected(tx: Transaction, run_id: str) -> list[Plan]:
+    return _with_status(tx, run_id, PlanStatus.REJECTED)
+
+
+def were_dropped(tx: Transaction, run_id: str) -> bool:
+    query = """SELECT count(*) FROM store.plans
+               WHERE run_id = $id AND status IN ('rejected', 'discarded')"""
     return bool(tx.value(query, id=run_id))
 
 
@@ -56,6 +57,10 @@ def held_run(tx: Transaction, corpus: str, flows: Collection[str]) -> str | None
     return run_id
 
 
+def held_runs(tx: Transaction) -> set[str]:
+    return set(tx.column("SELECT run_id FROM store.plans WHERE status = 'held'"))
+
+
 def close_review(tx: Transaction, run_id: str, answer: ReviewStatus) -> None:
     tx.execute(
         """UPDATE store.reviews SET status = $answer, settled_at = $now
@@ -66,11 +71,30 @@ def close_review(tx: Transaction, run_id: str, answer: ReviewStatus) -> None:
     )
 
 
-def discard(tx: Transaction, run_id: str, answer: ReviewStatus = ReviewStatus.LAPSED) -> int:
+def reject(tx: Transaction, run_id: str) -> None:
+    """The plans can still be read, until erasure or retention discards them."""
+    close_review(tx, run_id, ReviewStatus.REJECTED)
+    tx.execute(
+        "UPDATE store.plans SET status = 'rejected' WHERE run_id = $run_id AND body IS NOT NULL",
+        run_id=run_id,
+    )
+
+
+def discard(tx: Transaction, run_id: str) -> int:
     """Drop a run's unapplied plans. They go together, since each builds on the one before."""
-    close_review(tx, run_id, answer)
+    close_review(tx, run_id, ReviewStatus.LAPSED)
     return tx.execute(
         """UPDATE store.plans SET status = 'discarded', body = NULL
            WHERE run_id = $run_id AND body IS NOT NULL""",
         run_id=run_id,
     )
+
+
+def _with_status(tx: Transaction, run_id: str, *statuses: PlanStatus) -> list[Plan]:
+    bodies = tx.column(
+        """SELECT body FROM store.plans
+           WHERE run_id = $id AND list_contains($statuses, status) ORDER BY position""",
+        id=run_id,
+        statuses=[status.value for status in statuses],
+    )
+    return [Plan.model_validate_json(body) for body in bodies]

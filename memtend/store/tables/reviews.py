@@ -3,36 +3,43 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from memtend.errors import NotFoundError
+from memtend.rules.questions import out_of_step
 from memtend.schemas.memory import new_id
-from memtend.schemas.plan import Plan
-from memtend.schemas.review import Review, ReviewKind, ReviewQuestion, ReviewStatus
+from memtend.schemas.plan import Operation, Plan
+from memtend.schemas.review import Review, ReviewKind, ReviewQuestion, ReviewStatus, StoredReview
 from memtend.store.database import Transaction
+from memtend.store.tables import answers, memories
 
-# The kinds whose approval makes a proposed memory active.
-_ADMISSIONS = "('suggestion', 'promotion', 'risk')"
+# Nothing in it changes once a review has been opened, so the queue keeps its order.
+ORDER = "kind <> 'held_plan', opened_at, recalls DESC, kind <> 'conflict', id"
+
+_AS_CLOSED = "settled_at NULLS LAST, opened_at, id"
+_ABOUT_ANY = """id IN (
+    SELECT id FROM (SELECT id, unnest(memory_ids) AS memory_id FROM store.reviews)
+    WHERE memory_id IN (SELECT unnest($ids::VARCHAR[])))"""
 
 
 def queue(tx: Transaction, corpus: str | None = None) -> list[Review]:
-    """Open reviews: held plans first, then those about the most-used memories."""
-    return tx.models(
-        Review,
-        """WITH open AS (
-               FROM store.reviews WHERE status = 'open' AND corpus = coalesce($corpus, corpus)),
-           used AS (
-               SELECT id, sum(recalls) AS recalls
-               FROM (SELECT id, unnest(memory_ids) AS memory_id FROM open)
-               JOIN store.uses USING (memory_id) GROUP BY id)
-           SELECT open.* FROM open LEFT JOIN used USING (id)
-           ORDER BY kind <> 'held_plan', recalls DESC NULLS LAST, kind <> 'conflict',
-                    opened_at, id""",
-        corpus=corpus,
-    )
+    """Open reviews: held plans, then the oldest. Of one age, those on the most-used memories."""
+    query = f"""FROM store.reviews WHERE status = 'open' AND corpus = coalesce($corpus, corpus)
+                ORDER BY {ORDER}"""
+    return tx.models(Review, query, corpus=corpus)
 
 
-def get(tx: Transaction, review_id: str) -> Review:
-    if found := tx.models(Review, "FROM store.reviews WHERE id = $id", id=review_id):
+def every(tx: Transaction) -> list[StoredReview]:
+    """In the order in which they were closed, and then the open ones."""
+    return tx.models(StoredReview, f"FROM store.reviews ORDER BY {_AS_CLOSED}")
+
+
+def get(tx: Transaction, review_id: str) -> StoredReview:
+    if found := tx.models(StoredReview, "FROM store.reviews WHERE id = $id", id=review_id):
         return found[0]
     raise NotFoundError(f"There is no review {review_id!r}. See `memtend review list`.")
+
+
+def open_about(tx: Transaction, memory_ids: Collection[str]) -> list[Review]:
+    query = f"FROM store.reviews WHERE status = 'open' AND {_ABOUT_ANY} ORDER BY {ORDER}"
+    return tx.models(Review, query, ids=list(memory_ids))
 
 
 def open_ids(tx: Transaction, corpus: str) -> set[str]:
@@ -55,96 +62,123 @@ def ask(tx: Transaction, plan: Plan, questions: Sequence[ReviewQuestion]) -> Non
     """Open the questions that are neither open nor settled."""
     if not questions:
         return
-    by_mark = {_mark(tx, question): question for question in questions}
+    by_mark = {_mark_of_question(tx, question): question for question in questions}
     asked = tx.column(
-        """SELECT mark FROM store.reviews
-           WHERE status <> 'lapsed' AND mark IN (SELECT unnest($marks))""",
+        """SELECT mark FROM store.reviews WHERE mark IN (SELECT unnest($marks))
+           AND status <> 'lapsed' AND (status <> 'undone' OR kind <> 'conflict')""",
         marks=list(by_mark),
     )
-    fresh = by_mark.keys() - set(asked)
+    fresh = {mark: by_mark[mark] for mark in by_mark.keys() - set(asked)}
+    recalls = dict(
+        tx.rows(
+            """SELECT memory_id, recalls FROM store.uses
+               WHERE memory_id IN (SELECT unnest($ids::VARCHAR[]))""",
+            ids=[i for question in fresh.values() for i in question.memory_ids],
+        )
+    )
     tx.insert(
         "reviews",
-        [{**dict(q), "id": new_id(), "mark": mark} for mark, q in by_mark.items() if mark in fresh],
+        [
+            dict(q, id=new_id(), mark=mark, recalls=sum(recalls.get(i, 0) for i in q.memory_ids))
+            for mark, q in fresh.items()
+        ],
         corpus=plan.corpus,
         run_id=plan.run_id,
         status=ReviewStatus.OPEN,
+        is_final=False,
         opened_at=tx.now,
     )
 
 
-def ask_again(tx: Transaction, corpus: str, run_id: str) -> None:
-    """A proposed memory that has come back waits for a person, if it ever did."""
-    closed = tx.rows(
-        f"""SELECT kind, memory_ids, reason, basis, mark FROM store.reviews
-            WHERE corpus = $corpus AND kind IN {_ADMISSIONS} AND memory_ids[1] IN (
-                SELECT id FROM store.memories WHERE corpus = $corpus AND status = 'proposed')
-            QUALIFY row_number() OVER (
-                PARTITION BY memory_ids ORDER BY status <> 'open', opened_at DESC) = 1
-                AND status <> 'open'""",
-        corpus=corpus,
-    )
-    columns = ("kind", "memory_ids", "reason", "basis", "mark")
-    tx.insert(
-        "reviews",
-        [dict(zip(columns, row, strict=True), id=new_id()) for row in closed],
-        corpus=corpus,
-        run_id=run_id,
-        status=ReviewStatus.OPEN,
-        opened_at=tx.now,
-    )
+def follow(tx: Transaction, plan: Plan) -> None:
+    """Record what a plan answers and asks, once its memories have been written."""
+    questions = [step.question for step in plan.steps if step.question and not step.refusal]
+    changed = {c.memory.id for c in plan.changes if c.operation is not Operation.CONFIRM}
+    answers.record(tx, plan)
+    _keep_in_step(tx, plan.run_id, changed)
+    ask(tx, plan, questions)
+    _keep_in_step(tx, plan.run_id, {i for question in questions for i in question.memory_ids})
 
 
-def _mark(tx: Transaction, question: ReviewQuestion) -> str:
-    about = sorted(zip(question.memory_ids, question.texts, strict=True))
-    plan = question.reason if question.kind is ReviewKind.HELD_PLAN else None
-    return tx.home.keyed("question", repr((question.kind.value, about, plan)))
+def follow_undo(tx: Transaction, run_id: str, undo_id: str) -> None:
+    """Withdraw what a run asked and answered as far as it is undone, and no further.
 
-
-def settle(tx: Transaction, run_id: str, answers: Mapping[str, ReviewStatus]) -> None:
-    if answers:
-        tx.execute(
-            """UPDATE store.reviews r SET status = answer, settled_in = $run_id, settled_at = $now
-               FROM (SELECT unnest($ids) AS id, unnest($answers) AS answer) a WHERE a.id = r.id""",
-            ids=list(answers),
-            answers=[answer.value for answer in answers.values()],
-            run_id=run_id,
-            now=tx.now,
-        )
-
-
-def lapse(tx: Transaction, run_id: str, gone: Collection[str], reworded: Collection[str]) -> None:
-    """Close questions that no longer make sense. Consolidation asks again if it still should."""
-    if gone or reworded:
-        tx.execute(
-            """UPDATE store.reviews SET status = 'lapsed', settled_in = $run_id, settled_at = $now
-               WHERE status = 'open' AND (
-                   list_has_any(memory_ids, $gone::VARCHAR[])
-                   OR kind IN ('conflict', 'rewording')
-                      AND list_has_any(memory_ids, $reworded::VARCHAR[]))""",
-            run_id=run_id,
-            now=tx.now,
-            gone=list(gone),
-            reworded=list(reworded),
-        )
-
-
-def reverse_run(tx: Transaction, run_id: str, undo_id: str) -> None:
-    """Withdraw what a run asked, and reopen what it settled where the memories are back."""
+    A conflict that it found is there whoever found it, so that stays. One that a rewording only
+    handed on to the new text goes with the rewording.
+    """
+    answers.follow_reversals(tx, run_id)
     tx.execute(
-        """UPDATE store.reviews SET status = 'undone', settled_in = $undo_id, settled_at = $now
-           WHERE run_id = $run_id AND status = 'open'""",
+        """UPDATE store.reviews r
+           SET status = if(run.status = 'undone', 'undone', 'lapsed'), settled_in = $undo_id,
+               settled_at = $now
+           FROM store.runs run WHERE run.id = $run_id AND r.run_id = $run_id
+           AND (kind IN ('core', 'rewording') OR kind = 'conflict' AND flow = 'review')
+           AND if(run.status = 'undone', r.status IN ('open', 'lapsed'), r.status = 'undone')""",
         run_id=run_id,
         undo_id=undo_id,
         now=tx.now,
     )
-    tx.execute(
-        """UPDATE store.reviews SET status = 'open', settled_in = NULL, settled_at = NULL
-           WHERE settled_in = $run_id AND kind <> 'held_plan' AND id NOT IN (
-               SELECT review FROM (SELECT id AS review, unnest(memory_ids) AS id FROM store.reviews)
-               ANTI JOIN store.memories USING (id))""",
+    concerned = tx.column(
+        "SELECT unnest(memory_ids) FROM store.reviews WHERE $run_id IN (run_id, settled_in)",
         run_id=run_id,
     )
-    tx.execute("DELETE FROM store.dismissals WHERE run_id = $run_id", run_id=run_id)
+    _keep_in_step(tx, undo_id, concerned)
+
+
+def let_both_stand(tx: Transaction, memory_id: str, others: Collection[str]) -> None:
+    tx.execute(
+        """UPDATE store.reviews SET is_final = true
+           WHERE kind = 'conflict' AND list_contains(memory_ids, $id)
+             AND list_has_any(memory_ids, $others::VARCHAR[])""",
+        id=memory_id,
+        others=list(others),
+    )
+
+
+def _keep_in_step(tx: Transaction, run_id: str, memory_ids: Collection[str]) -> None:
+    query = f"FROM store.reviews WHERE {_ABOUT_ANY} ORDER BY {_AS_CLOSED}"
+    asked = tx.models(StoredReview, query, ids=list(memory_ids)) if memory_ids else []
+    if not asked:
+        return
+    about = memories.by_id(tx, {i for review in asked for i in review.memory_ids})
+    marks = {
+        review.id: _mark(tx, review.kind, {i: about[i].text for i in review.memory_ids})
+        for review in asked
+        if about.keys() >= set(review.memory_ids)
+    }
+    due = out_of_step(asked, about, lambda review: marks[review.id] == review.mark)
+    if due:
+        tx.execute(
+            """UPDATE store.reviews r SET status = due, is_final = false,
+                   settled_in = if(due = 'open', NULL, $run_id),
+                   settled_at = if(due = 'open', NULL, $now)
+               FROM (SELECT unnest($ids) AS id, unnest($due) AS due) d WHERE d.id = r.id""",
+            ids=list(due),
+            due=[status.value for status in due.values()],
+            run_id=run_id,
+            now=tx.now,
+        )
+    still_open = (r for r in asked if due.get(r.id, r.status) is ReviewStatus.OPEN)
+    if reworded := {r.id: marks[r.id] for r in still_open if marks[r.id] != r.mark}:
+        # The question is now about the new text. A proposal was made for the old one.
+        tx.execute(
+            """UPDATE store.reviews r SET mark = new, proposal = NULL
+               FROM (SELECT unnest($ids) AS id, unnest($marks) AS new) n WHERE n.id = r.id""",
+            ids=list(reworded),
+            marks=list(reworded.values()),
+        )
+
+
+def _mark_of_question(tx: Transaction, question: ReviewQuestion) -> str:
+    texts = dict(zip(question.memory_ids, question.texts, strict=True))
+    plan = question.reason if question.kind is ReviewKind.HELD_PLAN else None
+    return _mark(tx, question.kind, texts, plan)
+
+
+def _mark(
+    tx: Transaction, kind: ReviewKind, texts: Mapping[str, str], plan: str | None = None
+) -> str:
+    return tx.home.keyed("question", repr((kind.value, sorted(texts.items()), plan)))
 
 
 class Dismissed:
@@ -152,7 +186,8 @@ class Dismissed:
 
     def __init__(self, tx: Transaction, corpus: str) -> None:
         self._home = tx.home
-        query = "SELECT mark FROM store.dismissals WHERE corpus = $corpus"
+        query = """SELECT mark FROM store.dismissals WHERE corpus = $corpus
+                   AND run_id NOT IN (SELECT id FROM store.runs WHERE status = 'undone')"""
         self._marks = frozenset(tx.column(query, corpus=corpus))
 
     def __contains__(self, mark: object) -> bool:
