@@ -9,7 +9,16 @@ from memtend.schemas.plan import Operation, Outcome, Plan, PlanStatus, Step
 from memtend.schemas.policy import LossGuard
 from memtend.schemas.review import ReviewKind, ReviewQuestion
 from memtend.store.database import Transaction
-from memtend.store.tables import audit, conversations, corpora, losses, memories, plans, reviews
+from memtend.store.tables import (
+    audit,
+    conversations,
+    corpora,
+    former_uses,
+    losses,
+    memories,
+    plans,
+    reviews,
+)
 from memtend.store.withdrawals import Withdrawal
 
 
@@ -64,20 +73,13 @@ def _write(tx: Transaction, plan: Plan, current: dict[str, Memory]) -> None:
     steps = [step for step in plan.steps if not step.refusal]
     after = {change.memory.id: change.after for change in plan.changes}
     memories.hand_on_use(tx, dict(merge for step in steps for merge in _merges(step)))
+    former_uses.follow(tx, plan)
     memories.replace(tx, current, after, arrivals=audit.append(tx, plan))
 
     stale = {c.memory.id for step in plan.steps if step.refusal for c in step.changes}
     memories.mark_judged(tx, plan.corpus, set(plan.judged) - stale)
 
-    answers = {review: answer for step in steps for review, answer in step.settles.items()}
-    reviews.settle(tx, plan.run_id, answers)
-    reviews.lapse(
-        tx,
-        plan.run_id,
-        gone=[memory_id for memory_id, new in after.items() if not new or new.valid_to],
-        reworded=[old.id for old in current.values() if _is_reworded(old, after.get(old.id))],
-    )
-    reviews.ask(tx, plan, [step.question for step in steps if step.question])
+    reviews.follow(tx, plan)
     arrived = (new for new in after.values() if new and new.id not in current)
     reviews.undismiss(tx, plan.corpus, (mark for new in arrived for mark in marks.learning(new)))
     reviews.dismiss(tx, plan, (mark for step in steps for mark in step.dismisses))
@@ -90,10 +92,6 @@ def _merges(step: Step) -> list[tuple[str, str]]:
     """Each memory that is merged away, with its survivor."""
     gone = [c.memory.id for c in step.changes if c.operation is Operation.MERGE and not c.after]
     return [(loser, c.after.id) for loser in gone for c in step.changes[:1] if c.after]
-
-
-def _is_reworded(old: Memory, new: Memory | None) -> bool:
-    return new is not None and new.text != old.text
 
 
 def _record_verdicts(tx: Transaction, plan: Plan) -> None:

@@ -18,6 +18,8 @@ _EXPIRED = {
     "summaries": "DELETE FROM store.summaries WHERE corpus = $corpus AND stored_at < $cutoff",
     "drafts": "DELETE FROM store.drafts WHERE corpus = $corpus AND stored_at < $cutoff",
     "sightings": "DELETE FROM store.sightings WHERE corpus = $corpus AND stored_at < $cutoff",
+    "recall counts": """DELETE FROM store.former_uses
+        WHERE corpus = $corpus AND removed_at < $cutoff""",
     "failed transcripts": """DELETE FROM store.transcripts
         WHERE corpus = $corpus AND stored_at < $cutoff
         AND key NOT IN (SELECT key FROM store.conversations WHERE status = 'waiting')""",

@@ -108,6 +108,7 @@ def purge(
     run(f"UPDATE store.audit SET {audit.DROP_REASON} WHERE {exposed}")
     run(f"UPDATE store.reviews SET reason = NULL, basis = NULL WHERE {exposed}")
     run("DELETE FROM store.losses WHERE corpus = $corpus AND subject_hash = $trace")
+    run(f"DELETE FROM store.former_uses WHERE memory_id {erased}")
     run(f"DELETE FROM store.claims WHERE {their_keys}")
     run(f"DELETE FROM store.drafts WHERE {their_keys}")
     batches.erase(tx, corpus)
