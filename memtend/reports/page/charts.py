@@ -59,7 +59,7 @@ def _growth(history: History) -> Chart | None:
     if trend:
         recent = f"last {len(trend.fitted)} days"
         caption = f"Its size is {sizes[-1]:,}, at {trend.per_day:+z,.1f} a day over the {recent}."
-        fitted = Series(f"trend, {recent}", AMBER, trend.fitted)
+        fitted = Series("trend", AMBER, trend.fitted)
     dates = [days[0].day - timedelta(1), *(day.day for day in days)]
     svg = drawing.line("Growth", dates, Series("memories", TEAL, [0, *sizes]), fitted)
     return Chart("Growth", caption, svg)
@@ -69,6 +69,7 @@ def _turnover(history: History) -> Chart | None:
     days = history.days
     counts = {
         "learnt": sum(day.learnt for day in days),
+        "restored": sum(day.restored for day in days),
         "forgotten by the policy": sum(day.forgotten for day in days),
         "merged into others": sum(day.merged for day in days),
         "deleted": sum(day.deleted for day in days),
@@ -78,6 +79,7 @@ def _turnover(history: History) -> Chart | None:
         ", ".join(f"{count:,} {what}" for what, count in counts.items() if count),
         days,
         ("learnt", TEAL, lambda day: day.learnt),
+        ("restored", GREY, lambda day: day.restored),
         ("forgotten", AMBER, lambda day: -day.forgotten),
         ("merged", BLUE, lambda day: -day.merged),
         ("deleted", ROSE, lambda day: -day.deleted),

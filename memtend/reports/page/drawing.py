@@ -15,10 +15,14 @@ from matplotlib.figure import Figure
 
 # Each can be read on a light page and on a dark one, and told apart without red or green.
 TEAL, AMBER, BLUE, ROSE, GREY = "#1f9488", "#e09a2b", "#5b84d6", "#d1607a", "#9aa3ad"
+# It stands in for the colour of the page's text, which the drawing takes on.
 _INK = "#737d88"
 _SVG = "http://www.w3.org/2000/svg"
 _FONTS = "system-ui, -apple-system, 'Segoe UI', Roboto, sans-serif"
-_WIDTH, _HEIGHT = 6.4, 2.9
+# In inches of 72 units. At this width a card on a phone shows the labels at their full size.
+_WIDTH, _HEIGHT = 3.9, 2.6
+_FONT_SIZE = 12
+_LEGEND_COLUMNS = 3
 # matplotlib's settings are global, and a server draws from several threads.
 _DRAWING = threading.Lock()
 
@@ -58,7 +62,7 @@ def columns(name: str, starts: Sequence[date], span: int, stack: Sequence[Series
             axes.bar(x, series.values, span * 0.8, base, color=series.colour, label=series.name)
             base += series.values
         axes.set_ylim(below.min() * 1.1, max(1, above.max()) * 1.1)
-        axes.set_xlim(min(x[0], x[-1] - 6 * span) - span, x[-1] + span)
+        axes.set_xlim(min(x[0], x[-1] - 6 * span) - span, x[-1] + 0.6 * span)
         _by_date(axes)
 
     return _svg(name, draw, _HEIGHT)
@@ -76,9 +80,9 @@ def bars(name: str, labels: Sequence[str], stack: Sequence[Series]) -> str:
             axes.annotate(
                 f"{total:,.0f}", (total, row), (5, 0), textcoords="offset points", va="center"
             )
-        axes.set(xticks=[], xlim=(0, max(1, totals.max()) * 1.14), ylim=(len(labels) - 0.5, -0.5))
+        axes.set(xticks=[], xlim=(0, max(1, totals.max()) * 1.3), ylim=(len(labels) - 0.5, -0.5))
 
-    return _svg(name, draw, 0.3 * len(labels) + (0.5 if len(stack) > 1 else 0.2))
+    return _svg(name, draw, 0.32 * len(labels) + (0.5 if len(stack) > 1 else 0.2))
 
 
 def _numbered(days: Sequence[date]) -> list[float]:
@@ -88,10 +92,10 @@ def _numbered(days: Sequence[date]) -> list[float]:
 def _by_date(axes: Axes) -> None:
     start, end = axes.get_xlim()
     if end - start > 120:
-        axes.xaxis.set_major_locator(dates.AutoDateLocator(minticks=3, maxticks=7))  # type: ignore[no-untyped-call]
+        axes.xaxis.set_major_locator(dates.AutoDateLocator(minticks=2, maxticks=4))  # type: ignore[no-untyped-call]
         pattern = "%b %Y"
     else:
-        axes.xaxis.set_major_locator(ticker.MaxNLocator(6, integer=True, min_n_ticks=1))
+        axes.xaxis.set_major_locator(ticker.MaxNLocator(3, integer=True, min_n_ticks=1))
         pattern = "%d %b"
     axes.xaxis.set_major_formatter(dates.DateFormatter(pattern))  # type: ignore[no-untyped-call]
     axes.yaxis.set_major_locator(ticker.MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
@@ -111,19 +115,24 @@ def _svg(name: str, draw: Callable[[Axes], None], height: float) -> str:
         matplotlib.rcdefaults()
         # The salt keeps the ids of two charts on one page apart, and the output repeatable.
         matplotlib.rc("svg", fonttype="none", hashsalt=name)
-        matplotlib.rc("font", size=10.5)
+        matplotlib.rc("font", size=_FONT_SIZE)
         matplotlib.rc("text", color=_INK, parse_math=False)
         figure = Figure((_WIDTH, height), layout="constrained")
         axes = figure.add_subplot(frameon=False)
-        axes.tick_params(length=0, labelcolor=_INK, pad=6)
+        axes.tick_params(length=0, labelcolor=_INK, pad=8)
         draw(axes)
         if len(axes.get_legend_handles_labels()[1]) > 1:
             figure.legend(
-                loc="outside upper left", ncols=4, frameon=False, handlelength=1, borderpad=0
+                loc="outside upper left",
+                ncols=_LEGEND_COLUMNS,
+                frameon=False,
+                handlelength=1,
+                columnspacing=1,
+                borderpad=0,
             )
         written = io.StringIO()
         figure.savefig(written, format="svg", transparent=True)
-    return _embeddable(written.getvalue(), name)
+    return _embeddable(written.getvalue().replace(_INK, "currentColor"), name)
 
 
 def _embeddable(svg: str, name: str) -> str:
