@@ -1,42 +1,31 @@
 """The review page in a real browser, with scripts off."""
 
-import shutil
-
 import pytest
-from playwright.sync_api import sync_playwright
 
-from memtend.server.serving import running_in_background
+from tests.support.browser import PHONE, browsing, fits, needs_chromium
 
-CHROMIUM = shutil.which("chromium")
-OFFLINE = [
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-    "--disable-background-networking",
-]
-
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs chromium on the PATH")
+pytestmark = needs_chromium
 
 
 @pytest.fixture
 def page(stocked):
-    stocked.configure("[server]\nport = 0")
-    with running_in_background(stocked.home) as link, sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=OFFLINE)
-        page = browser.new_page(java_script_enabled=False, viewport={"width": 360, "height": 740})
-        page.goto(link)
+    with browsing(stocked, java_script_enabled=False, viewport=PHONE) as page:
         yield page
-        browser.close()
 
 
 def press(page, control):
     with page.expect_navigation():
         control.press("Enter")
-    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    assert fits(page)
 
 
 def test_an_operator_settles_a_conflict_approves_a_plan_and_undoes_it_by_keyboard_on_a_phone(
     page, stock, stocked
 ):
     press(page, page.get_by_role("link", name="people"))
+    page.get_by_role("link", name="Skip", exact=True).first.press("Enter")
+    page.wait_for_url("**#current")
+    assert page.locator(":focus").get_attribute("data-review") == stock.ids["suggestion"]
     press(
         page,
         page.get_by_role("region", name="Newer memory").get_by_role("button", name="Keep this one"),

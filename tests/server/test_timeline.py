@@ -14,7 +14,7 @@ def test_a_conflict_settled_as_a_change_is_on_the_timeline_until_both_are_true(
     page = operator.get("timeline?subject=ada").text
     assert page.index("Porto") < page.index("Lyon") < page.index("Both are true")
     assert "Porto" not in operator.get("timeline?subject=bob").text
-    assert "Only as history" in operator.get(f"memories/{stock.ids['Porto']}").text
+    assert "only as history" in operator.get(f"memories/{stock.ids['Porto']}").text
 
     operator.post(f"memories/{stock.ids['Porto']}/reopen")
     assert {"Ada lives in Porto.", "Ada lives in Lyon."} <= set(stocked.texts())

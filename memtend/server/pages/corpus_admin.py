@@ -1,60 +1,77 @@
 """An operator's view of one corpus. The stages take any id, so every id is checked here first."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+import secrets
+from collections.abc import Callable
+from datetime import UTC, datetime
 from http import HTTPStatus
 from typing import Annotated
 
 from fastapi import Depends, Query, Request
+from starlette.datastructures import URL
 from starlette.responses import RedirectResponse, Response
 
-from memtend.actions import edit, erase, review
+from memtend.actions import edit, erase
+from memtend.errors import GateError, InputError, NotFoundError
 from memtend.pipeline.publish import publish
-from memtend.schemas.memory import Memory
-from memtend.schemas.review import Review
+from memtend.schemas.review import StoredReview
 from memtend.schemas.run import RunRecord, RunSummary
 from memtend.server.access import require
+from memtend.server.pages.forms import Fields, address_of
 from memtend.server.pages.rendering import render
+from memtend.server.pages.sessions import NOTICE_NAME, Notice
 from memtend.server.pages.sign_in import SignedIn
-from memtend.server.state import Notice, state_of
+from memtend.server.state import state_of
 from memtend.store.database import Store
-from memtend.store.queries import browsing
-from memtend.store.tables import corpora, memories, reviews, runs
+from memtend.store.queries import history, sitting
+from memtend.store.tables import corpora, reviews, runs
 
 PageNumber = Annotated[int, Query(ge=1)]
 
 
 class CorpusAdmin:
-    def __init__(self, request: Request, corpus: str, operator: SignedIn) -> None:
+    def __init__(
+        self,
+        request: Request,
+        corpus: str,
+        operator: SignedIn,
+        fields: Fields,
+        done: Annotated[str, Query(pattern=NOTICE_NAME)] = "",
+    ) -> None:
         require(operator.caller.reaches(corpus))
         self.home = state_of(request).home
         self.store = Store(self.home)
         self.actor, self.subject = operator.caller.actor, operator.caller.subject
+        self.signed_in_at = operator.session.sign_in.began_at
         self.url = f"/corpora/{corpus}"
-        self._request, self._operator = request, operator
+        self._operator, self.fields = operator, fields
+        self._here = URL(address_of(request)).remove_query_params("done")
+        self._notice = operator.session.notice(done) if done else None
+        self._refusal: GateError | InputError | None = None
         with self.store.read() as tx:
             self.corpus = corpora.get(tx, corpus)
-            self._waiting = browsing.open_reviews(tx, corpus, self.subject)
+            self.waiting = sitting.open_by_kind(tx, corpus, self.subject)
+            # Read before what the page shows, so that no change can slip in unnoticed.
+            self._seen = history.newest_entry(tx)
 
     def require_whole_corpus(self) -> None:
         """Runs, held plans, charts and the switch concern every subject at once."""
         require(self.subject is None)
 
-    def queue(self) -> list[review.ReviewItem]:
-        items = review.queue(self.home, self.corpus.name)
-        return [item for item in items if self._covers(item.memories)]
-
-    def review(self, review_id: str) -> Review:
+    def review(self, review_id: str) -> StoredReview:
         with self.store.read() as tx:
             review = reviews.get(tx, review_id)
-            about = memories.by_id(tx, review.memory_ids).values()
-        require(review.corpus == self.corpus.name and self._covers(about))
+        require(review.corpus == self.corpus.name)
+        if self.subject is not None:
+            require(bool(review.memory_ids))
+            for memory_id in review.memory_ids:
+                self.history_of(memory_id)
         return review
 
     def history_of(self, memory_id: str) -> edit.MemoryHistory:
         past = edit.history_of(self.home, memory_id)
         require(all(entry.corpus == self.corpus.name for entry in past.history))
-        require(self._covers([past.memory, *(e.after or e.before for e in past.history)]))
+        images = [past.memory, *(entry.after or entry.before for entry in past.history)]
+        require(self.subject is None or {m.subject for m in images if m} == {self.subject})
         return past
 
     def run(self, run_id: str) -> RunRecord:
@@ -64,36 +81,51 @@ class CorpusAdmin:
         require(run.corpus == self.corpus.name)
         return run
 
-    @contextmanager
-    def changing(self) -> Iterator[None]:
-        erase.finish_pending(self.home)
-        yield
-        publish(self.home)
-
     def show(self, template: str, /, **values: object) -> Response:
-        session = self._operator.session
-        notice, session.notice = session.notice, None
+        is_outdated = isinstance(self._refusal, GateError)
+        refused = HTTPStatus.CONFLICT if is_outdated else HTTPStatus.BAD_REQUEST
         return render(
             template,
+            refused if self._refusal else HTTPStatus.OK,
             caller=self._operator.caller,
-            form_key=session.form_key,
-            notice=notice,
+            form_key=self._operator.form_key,
+            # It tells a form that is sent twice from the same one on a later page.
+            page_key=secrets.token_hex(8),
+            seen=self._seen,
+            notice=self._notice,
+            refusal=self._refusal,
+            draft=self.fields,
             corpus=self.corpus,
             base=self.url,
-            here=self._request.url,
-            waiting=self._waiting,
+            here=self._here,
+            now=datetime.now(UTC),
+            waiting=sum(self.waiting.values()),
             **values,
         )
 
-    def done(self, text: str, then: str, run: RunSummary | None = None) -> Response:
-        """Go on to a page of this corpus, which says what came of the action."""
-        link = f"{self.url}/runs/{run.run_id}" if run and self.subject is None else None
-        self._operator.session.notice = Notice(text, run.findings if run else (), link)
-        return RedirectResponse(f"{self.url}/{then}", HTTPStatus.SEE_OTHER)
+    def act(
+        self, change: Callable[[], Notice], then: str, show: Callable[[], Response]
+    ) -> Response:
+        """Make a change once, however often its form is sent, and go on to the page `then`.
 
-    def _covers(self, images: Iterable[Memory | None]) -> bool:
-        """What names no memory, as a held plan does not, is never a bound operator's own."""
-        return self.subject is None or {m.subject for m in images if m} == {self.subject}
+        If it is refused, `show` gives that page at once, with the cause and what was typed.
+        """
+        form = (str(self._here), self.fields.get("page_key") or secrets.token_hex(), self.fields)
+        name, target = self.home.keyed("form", repr(form)), URL(f"{self.url}/{then}")
+        erase.finish_pending(self.home)
+        try:
+            self._operator.session.once(name, change)
+        except NotFoundError:
+            raise
+        except (GateError, InputError) as refusal:
+            self._refusal, self._here = refusal, target.replace(fragment="")
+            return show()
+        publish(self.home)
+        return RedirectResponse(target.include_query_params(done=name), HTTPStatus.SEE_OTHER)
+
+
+def notice_of(text: str, run: RunSummary) -> Notice:
+    return Notice(text=text, warnings=(*run.notes, *run.findings), run_id=run.run_id)
 
 
 Admin = Annotated[CorpusAdmin, Depends()]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from datetime import datetime
 from difflib import SequenceMatcher
 from http import HTTPStatus
 from typing import NamedTuple
@@ -10,7 +11,16 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from starlette.responses import HTMLResponse
 
 from memtend.reports.phrases import DONE, FIELDS
-from memtend.schemas.memory import MAX_MEMORY_CHARS, Kind, Memory, Priority, Scope, Source
+from memtend.rules.cautions import has_expired
+from memtend.schemas.memory import (
+    MAX_LABEL_CHARS,
+    MAX_MEMORY_CHARS,
+    Kind,
+    Memory,
+    Priority,
+    Scope,
+    Source,
+)
 
 # Below this share of common words, marking the differences would mark nearly everything.
 _ALIKE = 0.5
@@ -45,6 +55,8 @@ def changed_fields(before: Memory, after: Memory) -> list[str]:
     def shown(value: object) -> str:
         if isinstance(value, bool):
             return "yes" if value else "no"
+        if isinstance(value, datetime):
+            return _day(value)
         return (", ".join(value) if isinstance(value, tuple) else str(value or "")) or "none"
 
     return [
@@ -62,6 +74,10 @@ def tally(counts: Mapping[str, int]) -> str:
     return ", ".join(f"{n:,} {DONE.get(what, _in_words(what))}" for what, n in counts.items())
 
 
+def _day(moment: datetime) -> str:
+    return f"{moment.day} {moment:%b %Y}"
+
+
 def _in_words(name: str) -> str:
     return name.replace("_", " ")
 
@@ -76,15 +92,17 @@ _templates = Environment(
 _templates.filters |= {
     "contrasted": contrasted,
     "counted": counted,
-    "day": lambda moment: f"{moment.day} {moment:%b %Y}",
+    "day": _day,
     "done": DONE.get,
     "in_words": _in_words,
     "minute": lambda moment: f"{moment.day} {moment:%b %Y, %H:%M} UTC",
     "tally": tally,
 }
 _templates.globals |= {
+    "MAX_LABEL_CHARS": MAX_LABEL_CHARS,
     "MAX_MEMORY_CHARS": MAX_MEMORY_CHARS,
     "changed_fields": changed_fields,
+    "has_expired": has_expired,
     "kinds": list(Kind),
     "priorities": list(Priority),
     "scopes": list(Scope),

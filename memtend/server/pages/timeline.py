@@ -8,6 +8,7 @@ from starlette.responses import Response
 from memtend.actions import edit
 from memtend.server.access import require
 from memtend.server.pages.corpus_admin import Admin, PageNumber
+from memtend.server.pages.sessions import Notice
 from memtend.store.queries import browsing
 from memtend.store.tables import memories
 
@@ -25,8 +26,11 @@ def timeline(admin: Admin, subject: str = "", page: PageNumber = 1) -> Response:
 
 
 @router.post("/memories/{memory_id}/reopen")
-def reopen(admin: Admin, memory_id: str, subject: str = "") -> Response:
-    admin.history_of(memory_id)
-    with admin.changing():
+def reopen(admin: Admin, memory_id: str, subject: str = "", page: PageNumber = 1) -> Response:
+    def let_it_stand() -> Notice:
         edit.reopen(admin.home, memory_id, admin.actor)
-    return admin.done("Both stand.", f"timeline?{urlencode({'subject': subject})}")
+        return Notice(text="Both stand.")
+
+    admin.history_of(memory_id)
+    then = f"timeline?{urlencode({'subject': subject, 'page': page})}"
+    return admin.act(let_it_stand, then, lambda: timeline(admin, subject, page))

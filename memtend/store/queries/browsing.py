@@ -1,47 +1,42 @@
-"""Memories and runs a page at a time, for the review page."""
+"""Finding memories, for the review page."""
 
-from dataclasses import dataclass
-from typing import Generic, Literal, TypeVar
-
-from pydantic import BaseModel
+import re
+from typing import Literal
 
 from memtend.schemas.base import Frozen, UtcTime
 from memtend.schemas.memory import Kind, Memory, Priority, Source
 from memtend.schemas.plan import AuditEntry
-from memtend.schemas.run import RunRecord
 from memtend.store.database import Transaction
-
-PAGE_SIZE = 50
-
-Row = TypeVar("Row", bound=BaseModel)
+from memtend.store.queries.paging import Page, page_of
+from memtend.store.tables import profiles
 
 # No subject stands for the whole corpus.
-_IN_REACH = "corpus = $corpus AND ($subject::VARCHAR IS NULL OR subject = $subject)"
+IN_REACH = "corpus = $corpus AND ($subject::VARCHAR IS NULL OR subject = $subject)"
 
+_PHRASE_OR_WORD = re.compile(
+    r"""["“„«]([^"“”»]+)["“”»]|(?<!\S)['‘]([^'’]+)['’](?!\S)|([^\s"“”]+)"""
+)
+_MATCHES = """
+    $kind IN ('', kind) AND $priority IN ('', priority) AND $source IN ('', source)
+    AND NOT list_contains([
+        contains(lower(array_to_string([text, project] || tech, chr(10))), lower(term))
+            OR lower(term) = lower(coalesce(subject, ''))
+            OR length(term) >= 6 AND starts_with(id, lower(term))
+        FOR term IN $terms::VARCHAR[]], false)"""
+_SEARCHED_FIELDS = """{"id": "VARCHAR", "text": "VARCHAR", "subject": "VARCHAR",
+    "project": "VARCHAR", "tech": ["VARCHAR"], "kind": "VARCHAR", "priority": "VARCHAR",
+    "source": "VARCHAR"}"""
 
-@dataclass(frozen=True)
-class Page(Generic[Row]):
-    rows: list[Row]
-    number: int
-    total: int
-
-    @classmethod
-    def of(cls, rows: list[Row], number: int) -> "Page[Row]":
-        number = min(number, _last_page(len(rows)))
-        return cls(rows[(number - 1) * PAGE_SIZE : number * PAGE_SIZE], number, len(rows))
-
-    @property
-    def last(self) -> int:
-        return _last_page(self.total)
+State = Literal["", "protected", "proposed", "disputed", "expired", "unused", "deleted"]
 
 
 class Search(Frozen):
-    # Each of its words must be in the text, or be the id, the subject, the project or a tag.
+    # Each word or quoted phrase is in the text, project or tags, or is the subject or the id.
     words: str = ""
     kind: Kind | Literal[""] = ""
     priority: Priority | Literal[""] = ""
     source: Source | Literal[""] = ""
-    only: Literal["", "protected", "proposed", "disputed", "unused"] = ""
+    only: State = ""
 
 
 class Use(Frozen):
@@ -49,78 +44,57 @@ class Use(Frozen):
     last_recalled_at: UtcTime
 
 
-class CountedRun(RunRecord):
-    operations: dict[str, int]
+def terms_of(words: str) -> list[str]:
+    return ["".join(groups) for groups in _PHRASE_OR_WORD.findall(words)]
 
 
 def memories(
     tx: Transaction, corpus: str, subject: str | None, search: Search, number: int
 ) -> Page[Memory]:
     query = f"""
-        FROM store.memories WHERE {_IN_REACH}
-        AND $kind IN ('', kind) AND $priority IN ('', priority) AND $source IN ('', source)
-        AND NOT list_contains([
-            contains(lower(text), lower(word))
-                OR list_contains([id, subject, project] || tech, word)
-            FOR word IN $words::VARCHAR[]], false)
+        FROM store.memories WHERE {IN_REACH} AND {_MATCHES}
         AND CASE $only
             WHEN 'protected' THEN store.is_protected(pinned, source, priority)
             WHEN 'proposed' THEN status = 'proposed'
+            WHEN 'expired' THEN expires_at <= $now
             WHEN 'unused' THEN id NOT IN (SELECT memory_id FROM store.uses)
             WHEN 'disputed' THEN id IN (
                 SELECT unnest(memory_ids) FROM store.reviews
                 WHERE kind = 'conflict' AND status = 'open')
-            ELSE true END
+            ELSE $only = '' END
         ORDER BY created_at DESC, arrival DESC"""
-    wanted = {**dict(search), "words": search.words.split()}
-    return _page(tx, Memory, query, number, corpus=corpus, subject=subject, **wanted)
+    wanted = _wanted(corpus, subject, search)
+    return page_of(tx, Memory, query, number, only=search.only, now=tx.now, **wanted)
+
+
+def removals(
+    tx: Transaction, corpus: str, subject: str | None, search: Search, number: int
+) -> Page[AuditEntry]:
+    """The last entry of each memory that is gone and can be restored."""
+    query = f"""
+        SELECT * REPLACE (before::JSON AS before) FROM (
+            SELECT *, unnest(from_json(before, '{_SEARCHED_FIELDS}')) FROM store.audit
+            WHERE corpus = $corpus AND memory_delta < 0
+              AND memory_id NOT IN (SELECT id FROM store.memories)
+            QUALIFY seq = max(seq) OVER (PARTITION BY memory_id))
+        WHERE before IS NOT NULL AND {IN_REACH} AND {_MATCHES} ORDER BY seq DESC"""
+    return page_of(tx, AuditEntry, query, number, **_wanted(corpus, subject, search))
 
 
 def ended(tx: Transaction, corpus: str, subject: str | None, number: int) -> Page[Memory]:
-    query = f"""FROM store.memories WHERE {_IN_REACH} AND valid_to IS NOT NULL
+    query = f"""FROM store.memories WHERE {IN_REACH} AND valid_to IS NOT NULL
                 ORDER BY valid_to DESC, arrival DESC"""
-    return _page(tx, Memory, query, number, corpus=corpus, subject=subject)
+    return page_of(tx, Memory, query, number, corpus=corpus, subject=subject)
 
 
 def use_of(tx: Transaction, memory_id: str) -> Use | None:
     return next(iter(tx.models(Use, "FROM store.uses WHERE memory_id = $id", id=memory_id)), None)
 
 
-def open_reviews(tx: Transaction, corpus: str, subject: str | None) -> int:
-    query = f"""
-        SELECT count(*) FROM store.reviews
-        WHERE corpus = $corpus AND status = 'open' AND ($subject::VARCHAR IS NULL OR (
-            kind <> 'held_plan'
-            AND list_has_all((SELECT list(id) FROM store.memories WHERE {_IN_REACH}), memory_ids)))
-    """
-    return int(tx.value(query, corpus=corpus, subject=subject))
+def is_in_profile(tx: Transaction, memory_id: str) -> bool:
+    return bool(tx.value(f"SELECT count(*) FROM ({profiles.FACTS}) WHERE id = $id", id=memory_id))
 
 
-def runs(tx: Transaction, corpus: str, number: int) -> Page[CountedRun]:
-    query = """
-        SELECT r.* EXCLUDE (policy), coalesce(operations, MAP {}) AS operations
-        FROM store.runs r LEFT JOIN (
-            SELECT run_id AS id, histogram(operation) AS operations FROM store.audit
-            WHERE corpus = $corpus AND (operation <> 'merge' OR memory_delta < 0) GROUP BY run_id
-        ) USING (id)
-        WHERE corpus = $corpus ORDER BY started_at DESC"""
-    return _page(tx, CountedRun, query, number, corpus=corpus)
-
-
-def entries(tx: Transaction, run_id: str, number: int) -> Page[AuditEntry]:
-    query = """SELECT * REPLACE (before::JSON AS before, after::JSON AS after) FROM store.audit
-               WHERE run_id = $id ORDER BY seq"""
-    return _page(tx, AuditEntry, query, number, id=run_id)
-
-
-def _page(
-    tx: Transaction, model: type[Row], query: str, number: int, /, **values: object
-) -> Page[Row]:
-    total = tx.value(f"SELECT count(*) FROM ({query})", **values)
-    number = min(number, _last_page(total))
-    window = f"{query} LIMIT {PAGE_SIZE} OFFSET {(number - 1) * PAGE_SIZE}"
-    return Page(tx.models(model, window, **values), number, total)
-
-
-def _last_page(total: int) -> int:
-    return max(1, -(-total // PAGE_SIZE))
+def _wanted(corpus: str, subject: str | None, search: Search) -> dict[str, object]:
+    filters = search.model_dump(include={"kind", "priority", "source"})
+    return {"corpus": corpus, "subject": subject, "terms": terms_of(search.words), **filters}
