@@ -5,13 +5,13 @@ from http import HTTPStatus
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import JSONResponse, RedirectResponse, Response
+from starlette.responses import JSONResponse, Response
 
 from memtend.actions.suggest import TooManySuggestionsError
 from memtend.errors import GateError, InputError, NotFoundError, TransientError
 from memtend.schemas.base import storable
 from memtend.server.access import NOT_FOUND
-from memtend.server.pages.rendering import render
+from memtend.server.pages.refusals import refusal_page
 from memtend.server.state import state_of
 
 _STATUSES = {
@@ -40,11 +40,8 @@ def refuse(request: Request, error: Exception) -> Response:
 
     if is_for_api(request):
         response: Response = JSONResponse({"detail": storable(detail)}, status)
-    elif status == HTTPStatus.UNAUTHORIZED:
-        response = RedirectResponse("/sign-in", HTTPStatus.SEE_OTHER)
     else:
-        typed = getattr(request.state, "typed", None)
-        response = render("refusal", status, detail=detail, typed=typed, missing=status == 404)
+        response = refusal_page(request, error, status, detail)
     if isinstance(error, HTTPException):
         response.headers.update(error.headers or {})
     return response

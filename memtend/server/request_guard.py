@@ -19,8 +19,8 @@ _OPEN_TO_ALL = ("/v1/health", "/v1/openapi.json")
 
 _HEADERS = {
     "Content-Security-Policy": (
-        "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; "
-        "base-uri 'none'; frame-ancestors 'none'"
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+        "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
     ),
     # Erasure cannot reach a browser's cache.
     "Cache-Control": "no-store",

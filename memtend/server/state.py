@@ -1,54 +1,11 @@
 """What the requests to one server share."""
 
-import secrets
-import threading
-import time
-from dataclasses import dataclass, field
-
 from starlette.requests import Request
 
 from memtend.client import Client
 from memtend.home import Home
 from memtend.server.access import TokenCache
 from memtend.server.rate_limit import RateLimiter
-
-
-@dataclass(frozen=True)
-class Notice:
-    """What came of an action. The next page shows it, once."""
-
-    text: str
-    findings: tuple[str, ...] = ()
-    # The address of the run that made the change.
-    link: str | None = None
-
-
-@dataclass
-class BrowserSession:
-    """A browser that has signed in. It holds a digest, so revoking the token ends it."""
-
-    digest: str
-    ends_at: float
-    form_key: str = field(default_factory=secrets.token_urlsafe)
-    notice: Notice | None = None
-
-
-class BrowserSessions:
-    def __init__(self, hours: float) -> None:
-        self._seconds = hours * 3600
-        self._by_cookie: dict[str, BrowserSession] = {}
-        self._lock = threading.Lock()
-
-    def begin(self, digest: str) -> str:
-        cookie, now = secrets.token_urlsafe(), time.time()
-        with self._lock:
-            self._by_cookie = {key: v for key, v in self._by_cookie.items() if v.ends_at > now}
-            self._by_cookie[cookie] = BrowserSession(digest, now + self._seconds)
-        return cookie
-
-    def find(self, cookie: str) -> BrowserSession | None:
-        session = self._by_cookie.get(cookie)
-        return session if session and session.ends_at > time.time() else None
 
 
 class ServerState:
@@ -58,7 +15,6 @@ class ServerState:
         self.client = Client(home.root)
         self.tokens = TokenCache(home, owners_secret)
         self.rate_limiter = RateLimiter(self.settings.requests_per_minute)
-        self.sessions = BrowserSessions(self.settings.sign_in_hours)
 
 
 def state_of(request: Request) -> ServerState:
