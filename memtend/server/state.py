@@ -1,10 +1,5 @@
 """What the requests to one server share."""
 
-import secrets
-import threading
-import time
-from dataclasses import dataclass, field
-
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
@@ -15,44 +10,6 @@ from memtend.server.access import Caller, Callers
 from memtend.server.metrics import Metrics
 from memtend.server.rate_limit import RateLimiter
 from memtend.server.threads import Threads
-
-
-@dataclass(frozen=True)
-class Notice:
-    """What came of an action. The next page shows it, once."""
-
-    text: str
-    findings: tuple[str, ...] = ()
-    # The address of the run that made the change.
-    link: str | None = None
-
-
-@dataclass
-class BrowserSession:
-    """A browser that has signed in. It holds a digest, so revoking the token ends it."""
-
-    digest: str
-    ends_at: float
-    form_key: str = field(default_factory=secrets.token_urlsafe)
-    notice: Notice | None = None
-
-
-class BrowserSessions:
-    def __init__(self, hours: float) -> None:
-        self._seconds = hours * 3600
-        self._by_cookie: dict[str, BrowserSession] = {}
-        self._lock = threading.Lock()
-
-    def begin(self, digest: str) -> str:
-        cookie, now = secrets.token_urlsafe(), time.time()
-        with self._lock:
-            self._by_cookie = {key: v for key, v in self._by_cookie.items() if v.ends_at > now}
-            self._by_cookie[cookie] = BrowserSession(digest, now + self._seconds)
-        return cookie
-
-    def find(self, cookie: str) -> BrowserSession | None:
-        session = self._by_cookie.get(cookie)
-        return session if session and session.ends_at > time.time() else None
 
 
 class ServerState:
@@ -70,7 +27,6 @@ class ServerState:
             who="A subject",
             setting="subject_requests_per_minute",
         )
-        self.sessions = BrowserSessions(self.settings.sign_in_hours)
 
     def subject_for(self, caller: Caller, named: str | None) -> str | None:
         """Whom a request is for. One busy user must not use up the requests of a whole service."""
