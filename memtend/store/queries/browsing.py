@@ -92,7 +92,9 @@ def use_of(tx: Transaction, memory_id: str) -> Use | None:
 
 
 def is_in_profile(tx: Transaction, memory_id: str) -> bool:
-    return bool(tx.value(f"SELECT count(*) FROM ({profiles.FACTS}) WHERE id = $id", id=memory_id))
+    query = f"SELECT {profiles.MAY_BE_A_FACT} FROM store.memories WHERE id = $id"
+    score = profiles.scores(tx, [memory_id]).get(memory_id, 0)
+    return score >= profiles.LEAST_SCORE and bool(tx.value(query, id=memory_id))
 
 
 def _wanted(corpus: str, subject: str | None, search: Search) -> dict[str, object]:
