@@ -8,7 +8,17 @@ from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks import beside_floor, beside_mem0, growth, privacy, quality, startup, timelines
+from benchmarks import (
+    beside_floor,
+    beside_mem0,
+    growth,
+    live,
+    privacy,
+    quality,
+    scale,
+    startup,
+    timelines,
+)
 from benchmarks.bench import Bench, MissingInputError
 from benchmarks.figures import Figure
 
@@ -18,6 +28,9 @@ GROUPS: dict[str, list[Benchmark]] = {
     "speed": [
         beside_mem0.mem0,
         beside_mem0.prompts,
+        beside_mem0.learn_now,
+        live.remember,
+        scale.scale,
         beside_floor.latency,
         beside_floor.local,
         beside_floor.llm,

@@ -11,16 +11,19 @@ from typing import Any
 from benchmarks import jobs, workload
 from benchmarks.bench import Bench, MissingInputError
 from benchmarks.figures import Figure
-from benchmarks.scripted import AnyPrompt, endpoint, llm_engine, prompt_chars
+from benchmarks.scripted import AnyPrompt, KeepsWhatIsSaid, endpoint, llm_engine, prompt_chars
 from benchmarks.stopwatch import apart, environment
 
 _QUERIES = 200
+_CHATS, _PEOPLE = 60, 6
+_REPLY_SECONDS = 0.5
 
 
 @dataclass(frozen=True)
 class Mem0Times:
     import_seconds: float
     search_seconds: list[float]
+    add_seconds: list[float]
 
 
 def mem0(bench: Bench) -> Iterator[Figure]:
@@ -50,13 +53,33 @@ def prompts(bench: Bench) -> Iterator[Figure]:
     yield Figure("memtend: calls for a conversation", len(model.requests) / len(chats))
     yield Figure("memtend: characters for a conversation", ours)
 
-    said = [[{key: m[key] for key in ("role", "content")} for m in c["messages"]] for c in chats]
+    turns = ([{key: m[key] for key in ("role", "content")} for m in c["messages"]] for c in chats)
+    said = [{"subject": f"user-{n}", "messages": each} for n, each in enumerate(turns)]
     with endpoint(AnyPrompt) as model:
         _run(python, bench, model.url, conversations=said)
     theirs = sum(prompt_chars(request.body) for request in model.requests) / len(chats)
     yield Figure("mem0 add: calls for a conversation", len(model.requests) / len(chats))
     yield Figure("mem0 add: characters for a conversation", theirs)
     yield Figure("memtend over mem0", ours / theirs, "x", at_most=0.333)
+
+
+def learn_now(bench: Bench) -> Iterator[Figure]:
+    """Learning from one chat at once, beside mem0's `add`, with instant and with 500 ms replies."""
+    python = _python(bench)
+    chats = [
+        {"subject": f"user-{n % _PEOPLE}", "messages": [{"role": "user", "content": text}]}
+        for n, text in enumerate(workload.memories(bench.scaled(_CHATS)))
+    ]
+    for delay in (0, _REPLY_SECONDS):
+        with endpoint(delay=delay) as model:
+            ours = apart(llm_engine(model), jobs.learn_now, bench.folder(), chats)
+        with endpoint(KeepsWhatIsSaid, delay) as theirs_model:
+            theirs = _run(python, bench, theirs_model.url, conversations=chats).add_seconds
+        for name, seconds, asked in (("learn_now", ours, model), ("mem0", theirs, theirs_model)):
+            yield Figure(f"replies in {delay} s: {name}, median", median(seconds) * 1000, "ms")
+            yield Figure(f"replies in {delay} s: {name}, calls", len(asked.requests) / len(chats))
+    local = apart({}, jobs.learn_now, bench.folder(), chats)
+    yield Figure("learn_now with the local engine, median", median(local) * 1000, "ms")
 
 
 def _python(bench: Bench) -> Path:

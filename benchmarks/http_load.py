@@ -1,101 +1,124 @@
-"""Concurrent recall over HTTP on loopback, while curation runs change the same corpus.
+"""Servers in processes of their own, and clients that keep them busy, on loopback."""
 
-    python benchmarks/http_load.py
-
-It works in a temporary home, and exits with 1 if a request or a run failed.
-"""
-
+import http.client
 import json
-import statistics
 import subprocess
 import sys
-import tempfile
 import time
-from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
-import httpx2
+from fastapi import FastAPI
 
+from benchmarks import jobs
+from benchmarks.stopwatch import environment, peak_mib
+from benchmarks.workload import Record
+from memtend.deployments.connection import free_port
 from memtend.home import Home
-from memtend.publish.manifest import read_manifest
+from memtend.models.embedding import embed
+from memtend.schemas.memory import new_id
 from memtend.schemas.server import TokenRole
-from memtend.server.serving import running_in_background
 from memtend.store.database import Store
 from memtend.store.tables import tokens
 
-CLIENTS, SECONDS, MEMORIES, CHATS_A_RUN = 16, 30, 500, 20
-# The clients go on past SECONDS until a run has published under them, but never past this.
-MOST_SECONDS = 150
-CORPUS = "team"
+_SECONDS_TO_START = 120
 
 
-def recall_while(url: str, secret: str, going: Callable[[int], bool]) -> list[tuple[str, float]]:
-    """The outcome and the duration of each request. `going` is told how many have been made."""
-    results: list[tuple[str, float]] = []
-    headers = {"Authorization": f"Bearer {secret}"}
-    with httpx2.Client(base_url=url, headers=headers, timeout=60, trust_env=False) as http:
-        while going(len(results)):
-            asked = {"query": f"When is service {len(results)} released?", "budget": 500}
-            began = time.perf_counter()
-            try:
-                answer = http.post(f"/v1/corpora/{CORPUS}/recall", json=asked)
-                is_good = answer.is_success and answer.json()["memories"]
-                outcome = "ok" if is_good else f"{answer.status_code} {answer.text}"
-            except httpx2.TransportError as error:
-                outcome = type(error).__name__
-            results.append((outcome, time.perf_counter() - began))
-    return results
+@dataclass(frozen=True)
+class Clients:
+    """Each sends its next request as soon as it has an answer."""
+
+    how_many: int
+    route: str
+    body: Callable[[int], Record]
 
 
-def feed(home: Home, command: str, records: list[dict[str, object]]) -> None:
-    path = home.root.parent / "input.jsonl"
-    path.write_text("\n".join(map(json.dumps, records)))
-    options = ["--corpus", CORPUS, "--home", str(home.root)]
-    arguments = [sys.executable, "-m", "memtend", command, str(path), *options]
-    subprocess.run(arguments, check=True, stdout=subprocess.DEVNULL, timeout=600)
+@dataclass(frozen=True)
+class Server:
+    port: int
+    pid: int
+    secret: str
+
+    def under(self, seconds: float, *groups: Clients) -> list[list[float]]:
+        """For each group, how long each request took that was answered in time."""
+        end = time.perf_counter() + seconds
+        with ThreadPoolExecutor(sum(group.how_many for group in groups)) as pool:
+            running = [
+                [pool.submit(self._ask_until, end, group, numbers) for _ in range(group.how_many)]
+                for group in groups
+                for numbers in [count(time.time_ns() // 1000)]
+            ]
+            return [[each for client in group for each in client.result()] for group in running]
+
+    @property
+    def peak_mib(self) -> float:
+        return peak_mib(self.pid)
+
+    def _ask_until(self, end: float, group: Clients, numbers: Iterator[int]) -> list[float]:
+        headers = {"Authorization": f"Bearer {self.secret}", "Content-Type": "application/json"}
+        path, seconds = f"/v1/corpora/{jobs.CORPUS}/{group.route}", []
+        # The lightest client there is, since it shares the machine with the server.
+        with closing(http.client.HTTPConnection("127.0.0.1", self.port)) as connection:
+            while (began := time.perf_counter()) < end:
+                connection.request("POST", path, json.dumps(group.body(next(numbers))), headers)
+                answer = connection.getresponse()
+                said = answer.read()
+                if answer.status >= http.client.MULTIPLE_CHOICES:
+                    raise RuntimeError(f"{group.route} answered {answer.status}: {said!r}")
+                if time.perf_counter() <= end:
+                    seconds.append(time.perf_counter() - began)
+        return seconds
 
 
-def chat(number: int) -> dict[str, object]:
-    said = {"user": f"Always drain queue {number} before a migration.", "assistant": "Understood."}
-    at = "2026-03-02T09:00:00Z"
-    messages = [{"role": role, "content": text, "timestamp": at} for role, text in said.items()]
-    return {"id": f"chat-{number}", "messages": messages}
+@contextmanager
+def memtend_server(home: Path) -> Iterator[Server]:
+    with Store(Home(home)).write(published=False) as tx:
+        secret = tokens.create(tx, f"load-{new_id()}", TokenRole.WRITE, [jobs.CORPUS])
+    with _started(["memtend", "serve", "--home", str(home)], secret) as server:
+        yield server
 
 
-def measure(home: Home) -> bool:
-    home.root.mkdir()
-    home.settings.write_text("[server]\nport = 0\nrequests_per_minute = 1000000\n")
-    texts = (f"Service {n} is released on day {n % 28 + 1}." for n in range(MEMORIES))
-    feed(home, "import", [{"text": text} for text in texts])
-    with Store(home).write(published=False) as tx:
-        secret = tokens.create(tx, "load", TokenRole.READ, [CORPUS])
-
-    with running_in_background(home) as link, ThreadPoolExecutor(CLIENTS) as pool:
-        url, began, runs = link.partition("/sign-in")[0], time.monotonic(), 0
-        first_index = read_manifest(home).corpora[CORPUS].index
-
-        def going(_: int = 0) -> bool:
-            return time.monotonic() - began < (SECONDS if runs else MOST_SECONDS)
-
-        clients = [pool.submit(recall_while, url, secret, going) for _ in range(CLIENTS)]
-        numbers = count()
-        while going():
-            feed(home, "run", [chat(next(numbers)) for _ in range(CHATS_A_RUN)])
-            runs += 1
-        results = [result for client in clients for result in client.result()]
-
-    outcomes = Counter(outcome for outcome, _ in results)
-    percentiles = statistics.quantiles([seconds * 1000 for _, seconds in results], n=100)
-    swapped = read_manifest(home).corpora[CORPUS].index != first_index
-    print(f"{CLIENTS} clients, {time.monotonic() - began:.0f} s, {runs} curation runs")
-    print(f"outcomes: {dict(outcomes)}; a new index was published: {swapped}")
-    print(f"median {percentiles[49]:.0f} ms, 99th percentile {percentiles[98]:.0f} ms")
-    return outcomes.keys() == {"ok"}
+@contextmanager
+def bare_server() -> Iterator[Server]:
+    command = ["uvicorn", "--factory", f"{__name__}:bare_app", "--no-access-log"]
+    with _started(command, secret="") as server:
+        yield server
 
 
-if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        sys.exit(0 if measure(Home(Path(folder) / "home")) else 1)
+def bare_app() -> FastAPI:
+    """The least that a recall over HTTP could cost."""
+    app, model = FastAPI(), jobs.embedding_model()
+
+    @app.post(f"/v1/corpora/{jobs.CORPUS}/recall")
+    def recall(asked: Record) -> int:
+        return len(embed([asked["query"]], model))
+
+    return app
+
+
+@contextmanager
+def _started(command: list[str], secret: str) -> Iterator[Server]:
+    port, deadline = free_port(), time.monotonic() + _SECONDS_TO_START
+    arguments = [sys.executable, "-m", *command, "--port", str(port)]
+    with subprocess.Popen(arguments, env=environment({}), stderr=subprocess.DEVNULL) as process:
+        try:
+            while not _answers(port):
+                if process.poll() is not None or time.monotonic() > deadline:
+                    raise RuntimeError(f"{command[0]} did not start.")
+                time.sleep(0.2)
+            yield Server(port, process.pid, secret)
+        finally:
+            process.terminate()
+
+
+def _answers(port: int) -> bool:
+    with closing(http.client.HTTPConnection("127.0.0.1", port)) as connection:
+        try:
+            connection.request("GET", "/v1/health")
+            return bool(connection.getresponse())
+        except ConnectionError:
+            return False

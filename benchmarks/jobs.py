@@ -42,7 +42,7 @@ def curate(home: Path, file: Path) -> Timing:
     from memtend.store.database import Store
 
     ensure(Store.create(Home(home)), CORPUS, None)
-    with _flow(home) as watch:
+    with in_a_flow_session(home) as watch:
         summary = curate_corpus(home, CORPUS, sources=(str(file),), approve=True)
     if summary.conversations.get("curated") != summary.reading.read:
         raise RuntimeError(f"Not every conversation was curated: {summary}")
@@ -72,11 +72,25 @@ def curate_and_run_models(home: Path, file: Path) -> tuple[Timing, int, Timing]:
     return whole, sum(map(len, read.values())), alone.timing
 
 
+def learn_now(home: Path, chats: Sequence[Any]) -> list[float]:
+    from memtend import Client
+
+    seconds = []
+    with Client(home, create=True) as client:
+        client.create_corpus(CORPUS, privacy="personal")
+        for chat in chats:
+            started = time.perf_counter()
+            if findings := client.submit([chat], corpus=CORPUS, learn_now=True).findings:
+                raise RuntimeError(f"Not everything was learnt: {findings}")
+            seconds.append(time.perf_counter() - started)
+    return seconds
+
+
 def consolidate(home: Path) -> Timing:
     """The flow of `memtend consolidate`."""
     from memtend.flows.consolidate import consolidate_corpus
 
-    with _flow(home) as watch:
+    with in_a_flow_session(home) as watch:
         consolidate_corpus(home, CORPUS, approve=True)
     return watch.timing
 
@@ -87,7 +101,7 @@ def mark_as_consolidated(home: Path) -> None:
     from memtend.store.tables import memories
 
     with Store(Home(home)).write(published=False) as tx:
-        memories.mark_judged(tx, CORPUS, memories.unjudged(tx, CORPUS))
+        memories.mark_judged(tx, CORPUS, [memory.id for memory in memories.standing(tx, CORPUS)])
 
 
 def recall(home: Path, queries: Sequence[str], size: int) -> tuple[list[float], list[float], float]:
@@ -159,7 +173,7 @@ def _latencies(ask: Callable[[str], None], queries: Sequence[str]) -> list[float
 
 
 @contextmanager
-def _flow(home: Path) -> Iterator[Stopwatch]:
+def in_a_flow_session(home: Path) -> Iterator[Stopwatch]:
     from memtend.cli.opening import flow_session, open_home
     from memtend.tasks.runtime.reporting import stage_watcher
 

@@ -78,15 +78,19 @@ def main() -> None:
         if not found:
             sys.exit(f"mem0 found nothing for {query!r}.")
 
-    for number, messages in enumerate(job["conversations"]):
-        store.add(messages, user_id=f"user-{number}")
+    adds = []
+    for chat in job["conversations"]:
+        started = time.perf_counter()
+        store.add(chat["messages"], user_id=chat["subject"])
+        adds.append(time.perf_counter() - started)
 
     # mem0 swallows many errors, so a refusal may not have stopped it.
     if strayed:
         sys.exit(f"mem0 tried to reach {', '.join(strayed)}.")
     if len(stored) != len(said):
         sys.exit(f"mem0 stored {len(stored)} of {len(said)} memories.")
-    print(json.dumps({"import_seconds": import_seconds, "search_seconds": searches[1:]}))
+    times = {"import_seconds": import_seconds, "search_seconds": searches[1:], "add_seconds": adds}
+    print(json.dumps(times))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """The tests' scripted endpoint, as the chat model of both sides."""
 
 import json
+import time
 from collections.abc import Mapping
 from contextlib import AbstractContextManager
 from typing import Any
@@ -14,6 +15,16 @@ class AnyPrompt(Endpoint):
     def answer(self, request: Request) -> Raw:
         self.requests.append(request)
         return Raw(json.dumps({"memory": []}))
+
+
+class KeepsWhatIsSaid(Endpoint):
+    """Has mem0 keep the user's message, as the tests' endpoint has memtend do."""
+
+    def answer(self, request: Request) -> Raw:
+        self.requests.append(request)
+        time.sleep(self.delay)
+        said = request.user.partition("## New Messages\nuser: ")[2].splitlines()[0]
+        return Raw(json.dumps({"memory": [{"id": "0", "text": said}]}))
 
 
 def endpoint(kind: Any = Endpoint, delay: float = 0) -> AbstractContextManager[Endpoint]:

@@ -45,9 +45,9 @@ def timed() -> Iterator[Stopwatch]:
     watch.timing.peak_mib = peak_mib()
 
 
-def peak_mib() -> float:
+def peak_mib(process: int | str = "self") -> float:
     """Not from `getrusage`, whose figure a child inherits from its parent."""
-    status = Path("/proc/self/status").read_text(encoding="utf-8")
+    status = Path(f"/proc/{process}/status").read_text(encoding="utf-8")
     return int(re.findall(r"VmHWM:\s*(\d+)", status)[0]) / 1024
 
 

@@ -12,48 +12,66 @@ from memtend.schemas.run import CheckResult
 _COUNTS_ONLY = {"result_format": "BASIC", "partial_unexpected_count": 0}
 
 
-def validate(tables: Mapping[Table, Iterable[Row]], docs: Path | None = None) -> list[CheckResult]:
-    """Judge each suite's rows. With `docs`, also write a Data Docs site to that folder."""
-    filled = [(table, found) for table, rows in tables.items() if (found := list(rows))]
-    if not filled:
-        return []
-    context = _context(docs)
-    source = context.data_sources.add_pandas("memtend")
-    results = [
-        result
-        for table, rows in filled
-        for result in _run(context, source, table, rows, keep=bool(docs))
-    ]
-    if docs:
+def validate(tables: Mapping[Table, Iterable[Row]]) -> list[CheckResult]:
+    """Judge each suite's rows."""
+    return validate_in_parts([tables])
+
+
+def validate_in_parts(
+    parts: Iterable[Mapping[Table, Iterable[Row]]], docs: Path | None = None
+) -> list[CheckResult]:
+    """Hold one part's rows at a time. With `docs`, also write a Data Docs site to that folder."""
+    context, results = None, dict[tuple[str, str], CheckResult]()
+    for number, tables in enumerate(parts, start=1):
+        for table, given in tables.items():
+            if not (rows := list(given)):
+                continue
+            context = context or _context(docs)
+            title = table.value if number == 1 else f"{table.value}, part {number}"
+            for result in _run(context, table, title, rows, keep=bool(docs)):
+                key = result.suite, result.name
+                results[key] = _together(results[key], result) if key in results else result
+    if docs and context:
         context.build_data_docs()
-    return results
+    return list(results.values())
+
+
+def _together(one: CheckResult, other: CheckResult) -> CheckResult:
+    return one.but(
+        passed=one.passed and other.passed,
+        failing_rows=one.failing_rows + other.failing_rows,
+        errored=one.errored or other.errored,
+    )
 
 
 def _run(
-    context: Any, source: Any, table: Table, rows: list[Row], *, keep: bool
+    context: Any, table: Table, title: str, rows: list[Row], *, keep: bool
 ) -> list[CheckResult]:
     import pandas as pd
     from great_expectations.core import ExpectationSuite, ValidationDefinition
 
     from memtend.data_checks.suites import SUITES
 
-    name, wanted = table.value, SUITES[table]()
-    expected = ExpectationSuite(name, expectations=wanted)
-    data = source.add_dataframe_asset(name).add_batch_definition_whole_dataframe("rows")
+    wanted, source = SUITES[table](), context.data_sources.add_pandas(title)
+    expected = ExpectationSuite(title, expectations=wanted)
+    data = source.add_dataframe_asset(title).add_batch_definition_whole_dataframe("rows")
     frame = {"dataframe": pd.DataFrame(rows)}
     if keep:
-        definition = ValidationDefinition(name=name, data=data, suite=context.suites.add(expected))
+        definition = ValidationDefinition(name=title, data=data, suite=context.suites.add(expected))
         outcome = context.validation_definitions.add(definition).run(
             batch_parameters=frame, result_format=_COUNTS_ONLY
         )
     else:
         # Storing the suite and its results, which only Data Docs need, costs as much again.
         outcome = data.get_batch(frame).validate(expected, result_format=_COUNTS_ONLY)
+    # It would keep the rows for as long as the context lives.
+    source.get_execution_engine().batch_manager.batch_data_cache.clear()
+    source.get_execution_engine().batch_manager.reset_batch_cache()
     # The results come back in another order.
     results = {result.expectation_config.description: result for result in outcome.results}
     return [
         CheckResult(
-            suite=name,
+            suite=table.value,
             name=str(check.description),
             blocking=check.severity.value == "critical",
             passed=bool(result.success),

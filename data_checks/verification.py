@@ -1,10 +1,12 @@
 """Verifying a whole home: the audit chain, then the suites on everything that is stored."""
 
+from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 from memtend.data_checks import review_rows, rows
-from memtend.data_checks.rows import Table
-from memtend.data_checks.runner import validate
+from memtend.data_checks.rows import Row, Table
+from memtend.data_checks.runner import validate_in_parts
 from memtend.errors import GateError
 from memtend.home import Home
 from memtend.privacy.redactor import redactor_for
@@ -12,6 +14,9 @@ from memtend.publish.backlog import corpora_behind
 from memtend.schemas.run import CheckResult, Verification
 from memtend.store.database import Store
 from memtend.store.tables import audit, corpora, memories, plans, reviews
+
+# Bounds the memory that is used, and the time for which writers wait.
+_ENTRIES_A_PART = 25_000
 
 
 class VerificationError(GateError):
@@ -27,12 +32,19 @@ def verify(home: Home, docs: Path | None = None) -> Verification:
         entries, head = audit.head(tx)
         if broken := audit.first_break(tx):
             return Verification(entries=entries, head=head, broken=broken, checks=())
-        latest = {entry.memory_id: entry for entry in audit.latest_of_each_memory(tx)}
-        contents = [(corpus, memories.of_corpus(tx, corpus.name)) for corpus in corpora.every(tx)]
-        asked, held_runs = reviews.every(tx), plans.held_runs(tx)
+    count = entries // _ENTRIES_A_PART + 1
+    parts = chain((_part(home, n, count) for n in range(count)), [_questions(home)])
+    checks = (*validate_in_parts(parts, docs), _published(home))
+    return Verification(entries=entries, head=head, broken=None, checks=checks)
 
+
+def _part(home: Home, number: int, count: int) -> dict[Table, Iterator[Row]]:
+    """Some of the memories, and their entries, read at one moment."""
+    with Store(home).read() as tx:
+        latest = {each.memory_id: each for each in audit.latest_of_part(tx, number, count)}
+        contents = [(c, memories.part_of(tx, c.name, number, count)) for c in corpora.every(tx)]
     stored = {memory.id: memory for _, found in contents for memory in found}
-    tables = {
+    return {
         Table.MEMORIES: (
             row
             for corpus, found in contents
@@ -41,10 +53,15 @@ def verify(home: Home, docs: Path | None = None) -> Verification:
             )
         ),
         Table.HISTORY: rows.of_history(latest.values(), stored),
-        Table.QUESTIONS: review_rows.of_questions(asked, stored, held_runs),
     }
-    checks = (*validate(tables, docs), _published(home))
-    return Verification(entries=entries, head=head, broken=None, checks=checks)
+
+
+def _questions(home: Home) -> dict[Table, Iterator[Row]]:
+    with Store(home).read() as tx:
+        asked, held_runs = reviews.every(tx), plans.held_runs(tx)
+        named = (memory_id for review in asked for memory_id in review.memory_ids)
+        stored = memories.by_id(tx, {*named, *memories.proposed(tx)})
+    return {Table.QUESTIONS: review_rows.of_questions(asked, stored, held_runs)}
 
 
 def _published(home: Home) -> CheckResult:

@@ -10,6 +10,7 @@ from memtend.flows.runtime.parameters import (
     HomePath,
     Limit,
     Read,
+    Scheduled,
     Since,
     Sources,
     Subject,
@@ -17,16 +18,17 @@ from memtend.flows.runtime.parameters import (
 from memtend.flows.runtime.progress import each_batch
 from memtend.flows.runtime.run_context import corpus_run, report, unless_overtaken, until_spend_cap
 from memtend.flows.runtime.supervision import supervised
+from memtend.pipeline.claim import end_waiting_of_undated, has_remembered
 from memtend.pipeline.extract.reading import Selection
 from memtend.schemas.corpus import CorpusName
 from memtend.schemas.run import Pass, RunSummary
 from memtend.tasks.apply import apply
 from memtend.tasks.check import check, check_batch
-from memtend.tasks.claim import claim
+from memtend.tasks.claim import claim, claim_remembered
 from memtend.tasks.curate import curate
 from memtend.tasks.extract import extract
 from memtend.tasks.forget import forget
-from memtend.tasks.judge import judge
+from memtend.tasks.judge import judge, judge_stored
 from memtend.tasks.publish import publish
 from memtend.tasks.summarize import summarize
 
@@ -44,10 +46,13 @@ def curate_corpus(
     redo: Again = None,
     approve: Approve = False,
     dry_run: DryRun = False,
+    scheduled: Scheduled = False,
 ) -> RunSummary:
     """Learn from the conversations that are due, then enforce the forgetting policy."""
     owner = subject.get_secret_value() if subject else None
     with corpus_run(home, corpus, Pass.CURATE, approve=approve, dry_run=dry_run) as run:
+        if not scheduled:
+            end_waiting_of_undated(run)
         extracted = extract(run.id, Selection(sources, read or run.policy.read, owner, since, redo))
         last: object = extracted
         with until_spend_cap(run):
@@ -55,6 +60,9 @@ def curate_corpus(
                 with unless_overtaken(run):
                     summarized = summarize(check_batch(batch))
                     last = apply(check(judge(curate(summarized))))
+            if has_remembered(run) and (batch := claim_remembered(run.id, wait_for=[last])):
+                with unless_overtaken(run):
+                    last = apply(check(judge_stored(batch)))
         with unless_overtaken(run):
             last = forgotten = forget(run.id, wait_for=[last])
             for plan in forgotten.plans:

@@ -10,6 +10,8 @@ from memtend.schemas.base import Frozen, Metadata, UtcTime, count_tokens
 
 MAX_MEMORY_CHARS = 500
 MAX_LABEL_CHARS = 100  # of a project or a tag
+# Ends the key of a citation that stands for a call of `remember`.
+REMEMBERED = "-remembered"
 MAX_TAGS = 8
 
 
@@ -166,6 +168,12 @@ class Memory(Statement):
     @property
     def tokens(self) -> int:
         return count_tokens(self.text)
+
+    @property
+    def was_only_suggested(self) -> bool:
+        """`remember` is different: whoever may call it may also correct and delete."""
+        keys = (citation.conversation_key or "" for citation in self.citations)
+        return self.source is Source.AGENT and not any(key.endswith(REMEMBERED) for key in keys)
 
     @property
     def evidence(self) -> int:

@@ -21,3 +21,10 @@ def claim(run_id: str, limit: int | None) -> Claimed | None:
 def claim_stored(run_id: str, revisit: bool) -> Claimed | None:
     """Take the next batch of memories that are new or changed."""
     return stage.claim_stored(run_of(run_id), revisit)
+
+
+@task(name="claim-remembered", task_run_name="claim-remembered", **RETRIED)
+@counted
+def claim_remembered(run_id: str) -> Claimed | None:
+    """Take the memories that agents have written since they were last judged."""
+    return stage.claim_remembered(run_of(run_id))

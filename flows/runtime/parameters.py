@@ -31,6 +31,9 @@ Since = Annotated[
 ]
 Limit = Annotated[PositiveInt | None, Field(description="Curate at most this many conversations.")]
 Again = Annotated[Redo | None, Field(description="Read failed conversations, or all, again.")]
+Scheduled = Annotated[
+    bool, Field(description="Let hand-overs without times wait until they are idle, as sweeps do.")
+]
 Revisit = Annotated[
     bool, Field(description="Judge the longest unreviewed memories even if nothing has changed.")
 ]

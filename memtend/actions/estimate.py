@@ -22,6 +22,7 @@ def estimate_run(
             ConversationIntake(scratch, corpus, policy, redo=selection.redo), selection
         )
         with scratch.read() as tx:
+            conversations.make_undated_due(tx, name)
             due, size = claims.due(tx, name)[:limit], policy.intake.batch_size
             transcripts = (
                 transcript

@@ -17,7 +17,7 @@ from memtend.rules import marks
 from memtend.rules.corpus_gates import require_enabled
 from memtend.rules.merging import confirm, labelled_too, wording
 from memtend.schemas.corpus import Corpus
-from memtend.schemas.memory import Memory, Status, new_id
+from memtend.schemas.memory import REMEMBERED, Memory, Status, new_id
 from memtend.schemas.plan import Change, Operation, Plan, Step
 from memtend.schemas.policy import Privacy
 from memtend.schemas.requests import Note
@@ -94,8 +94,8 @@ def _apply_all(
         if key not in done and first.get(key or "", write) is write
     ]
 
-    changes = _remember(tx, corpus, {w: said[w] for w in fresh if not w.memory_id}, outcomes)
-    for write in (write for write in fresh if write.memory_id):
+    changes = _remember(tx, corpus, {w: said[w] for w in fresh if w.memory_id is None}, outcomes)
+    for write in (write for write in fresh if write.memory_id is not None):
         try:
             step = _step_for(tx, corpus, write, said.get(write))
         except (NotFoundError, GateError) as error:
@@ -126,7 +126,7 @@ def _remember(
     steps = {}
     for write, new in said.items():
         # Each call is one piece of evidence, as a conversation is.
-        cited = new.citations[0].but(conversation_key=f"{write.run_id}-remembered")
+        cited = new.citations[0].but(conversation_key=f"{write.run_id}{REMEMBERED}")
         new, twin = new.but(citations=(cited,)), known.get(_meaning(new))
         after = _said_again(twin, new) if twin else new
         operation = Operation.CONFIRM if twin else Operation.CREATE

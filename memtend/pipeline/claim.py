@@ -37,8 +37,7 @@ def claim_stored(run: Run, revisit: bool) -> Claimed | None:
     with run.store.write(published=False) as tx:
         require_enabled(corpora.get(tx, name))
         tried = batches.memories_judged(tx, run.id)
-        waiting = [i for i in memories.unjudged(tx, name) if i not in tried]
-        due = waiting[:_MEMORIES_A_PLAN]
+        due, waiting = memories.next_to_judge(tx, name, _MEMORIES_A_PLAN, without=tried)
         if (due or revisit) and not tried:
             long_ago = tx.now - timedelta(days=rule.revisit_days)
             due += memories.judged_before(tx, name, long_ago, rule.batch_size)
@@ -46,4 +45,26 @@ def claim_stored(run: Run, revisit: bool) -> Claimed | None:
             return None
         batch = batches.begin(tx, run.id, name, memory_ids=due)
     done = len(tried)
-    return Claimed(**dict(batch.id), memories=len(due), done=done, total=done + len(waiting))
+    return Claimed(**dict(batch.id), memories=len(due), done=done, total=done + waiting)
+
+
+def has_remembered(run: Run) -> bool:
+    with run.store.read() as tx:
+        return bool(memories.remembered(tx, run.corpus.name, limit=1))
+
+
+def claim_remembered(run: Run) -> Claimed | None:
+    """Agents' memories were served unjudged, so they do not wait for a consolidation."""
+    if run.report.status is RunStatus.HELD or blocked_by_held_plan(run, [Pass.CURATE]):
+        return None
+    with run.store.write(published=False) as tx:
+        if not (due := memories.remembered(tx, run.corpus.name, _MEMORIES_A_PLAN)):
+            return None
+        batch = batches.begin(tx, run.id, run.corpus.name, memory_ids=due)
+    return Claimed(**dict(batch.id), memories=len(due), done=0, total=len(due))
+
+
+def end_waiting_of_undated(run: Run) -> None:
+    """Whoever starts a run by hand wants what they have just handed over to be learnt."""
+    with run.store.write(published=False) as tx:
+        conversations.make_undated_due(tx, run.corpus.name)

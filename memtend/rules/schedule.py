@@ -42,8 +42,8 @@ def _curation(backlog: Backlog, schedule: Schedule) -> DuePass | None:
         "suggestions": backlog.suggestions,
     }
     reason = ", ".join(f"{what}: {count:,}" for what, count in waiting.items() if count)
-    limit = schedule.conversations_per_sweep
-    return DuePass(flow=Pass.CURATE, reason=reason, parameters={"limit": limit}) if reason else None
+    parameters = {"limit": schedule.conversations_per_sweep, "scheduled": True}
+    return DuePass(flow=Pass.CURATE, reason=reason, parameters=parameters) if reason else None
 
 
 def _consolidation(backlog: Backlog, schedule: Schedule, now: datetime) -> DuePass | None:

@@ -56,5 +56,5 @@ def test_what_format_1_left_out_of_step_still_passes(memtend, left_behind, is_op
     assert failures(memtend.home) == []
     assert (frozenset(homes.DISPUTED) in open_reviews(memtend)) == is_open
     with Store(memtend.home).read() as tx:
-        to_judge = memories.by_id(tx, memories.unjudged(tx, "team")).values()
+        to_judge = memories.by_id(tx, memories.next_to_judge(tx, "team", 100)[0]).values()
     assert ({memory.text for memory in to_judge} >= set(homes.DISPUTED)) != is_open

@@ -8,6 +8,7 @@ from memtend.actions import erase
 from memtend.schemas.erasure import Target
 from memtend.server.rate_limit import RateLimiter
 from tests.support.product import chat
+from tests.support.serving import token_for
 
 ASKED = {"query": "What do they drink?"}
 
@@ -48,6 +49,24 @@ def test_the_mcp_tools_answer_for_the_tokens_subject(visit):
     [block] = visit("for-bob").call("mcp", message, headers=accept).json()["result"]["content"]
     assert "bees" in block["text"]
     assert "Ada" not in block["text"]
+
+
+def test_the_mcp_tools_write_for_a_write_token_and_answer_no_unknown_origin(visit, stocked):
+    stocked.configure('server.allowed_origins = ["https://app.example.com"]')
+    writer = token_for(stocked.home, "app", "write", "people", subject="bob")
+
+    def listed(name, **headers):
+        message = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
+        accept = {"Accept": "application/json, text/event-stream"}
+        return visit(name).call("mcp", message, headers=accept | headers)
+
+    def tools(name):
+        return {tool["name"] for tool in listed(name).json()["result"]["tools"]}
+
+    assert tools(writer) - tools("for-bob") == {"remember", "forget"}
+    assert listed(writer, Origin="https://app.example.com").status_code == 200
+    rebound = {"Origin": "http://other.example", "Host": "other.example"}
+    assert listed(writer, **rebound).status_code == 403
 
 
 def test_only_health_and_the_schema_need_no_token(visit):
@@ -128,9 +147,12 @@ def test_refusals_name_the_limit_and_quote_no_input(visit, stocked):
 
 
 def test_a_spent_allowance_comes_back_evenly():
-    allowance = RateLimiter(2, clock=iter([0, 0, 29, 31]).__next__)
+    seconds = 0
+    allowance = RateLimiter(2, clock=lambda: seconds)
     allowance.spend("a")
     allowance.spend("a")
+    seconds = 29
     with pytest.raises(HTTPException, match=r"Try again in [12] s"):
         allowance.spend("a")
+    seconds = 31
     allowance.spend("a")

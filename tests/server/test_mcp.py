@@ -74,3 +74,18 @@ def test_a_reader_gets_sections_and_ids_but_cannot_suggest(memtend, client):
 
 def test_a_misspelt_corpus_is_reported_at_the_start(memtend):
     assert "found: people, team" in memtend("mcp", "--corpus", "taem", expect=3).err
+
+
+def test_remember_and_forget_come_with_an_option_and_reach_one_subject(memtend, client):
+    command = ["-m", "memtend", "mcp", "--corpus", "people", "--subject", "u1", "--write"]
+    environment = {**os.environ, "MEMTEND_HOME": str(memtend.home.root)}
+    _, (made, gone, anothers) = talk(
+        mcp.StdioServerParameters(command=sys.executable, args=command, env=environment),
+        ("remember", {"text": "Keeps ferrets."}),
+        ("forget", {"memory_id": memtend.id_of("oboe")}),
+        ("forget", {"memory_id": memtend.id_of("绿茶")}),
+    )
+    assert [result.is_error for result in (made, gone, anothers)] == [False, False, True]
+    left = client.memories(corpus="people", subject="u1").memories
+    assert [memory.text for memory in left] == ["Keeps ferrets.", "Is allergic to walnuts."]
+    assert "personal" in memtend("mcp", "--corpus", "team", "--write", expect=3).err

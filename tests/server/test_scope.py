@@ -2,9 +2,9 @@
 
 import pytest
 
-from memtend.server import api
 from memtend.server.pages import corpora, memories, queue, runs, timeline
 from memtend.store.database import Store
+from tests.support.serving import token_for
 
 TOOL_CALL = {
     "jsonrpc": "2.0",
@@ -14,16 +14,26 @@ TOOL_CALL = {
 }
 MCP_HEADERS = {"Accept": "application/json, text/event-stream"}
 CHAT = {"subject": "ada", "messages": [{"role": "user", "content": "I own a canoe."}]}
-# A route that is added without a body here fails the walk.
-BODIES = {
-    "recall": {"query": "tea", "subject": "ada"},
-    "prefix": {"chat_id": "c1", "subject": "ada"},
-    "compaction": {"chat_id": "c1", "subject": "ada"},
-    "conversations": {"conversations": [CHAT]},
-    "suggestions": {"text": "Ada owns a canoe.", "subject": "ada"},
-    "mcp?subject=ada": TOOL_CALL,
+CANOE = {"text": "Ada owns a canoe.", "subject": "ada"}
+CORPUS = "/v1/corpora/{corpus}"
+# Each with the least role that it needs. A route that is added without a line here fails a test.
+API_ROUTES = {
+    ("POST", f"{CORPUS}/recall"): ("read", {"query": "tea", "subject": "ada"}),
+    ("POST", f"{CORPUS}/browse"): ("read", {"subject": "ada"}),
+    ("POST", f"{CORPUS}/prefix"): ("read", {"chat_id": "c1", "subject": "ada"}),
+    ("POST", f"{CORPUS}/compaction"): ("read", {"chat_id": "c1", "subject": "ada"}),
+    ("PUT", CORPUS): ("read", {}),
+    ("GET", f"{CORPUS}/memories"): ("read", None),
+    ("GET", f"{CORPUS}/memories/{{memory_id}}"): ("read", None),
+    ("POST", f"{CORPUS}/mcp"): ("read", TOOL_CALL),
+    ("POST", f"{CORPUS}/conversations"): ("suggest", {"conversations": [CHAT]}),
+    ("POST", f"{CORPUS}/suggestions"): ("suggest", CANOE),
+    ("POST", f"{CORPUS}/memories"): ("write", CANOE),
+    ("PATCH", f"{CORPUS}/memories/{{memory_id}}"): ("write", CANOE),
+    ("GET", f"{CORPUS}/memories/{{memory_id}}/history"): ("write", None),
+    ("DELETE", f"{CORPUS}/memories/{{memory_id}}"): ("write", None),
+    ("POST", "/v1/erasures"): ("write", {"subject": "ada", "corpus": "people"}),
 }
-API_ROUTES = [route.path.rpartition("/")[2] for route in api.router.routes] + ["mcp?subject=ada"]
 PAGE_ROUTES = [
     (method, route.path)
     for module in (queue, memories, timeline, runs, corpora)
@@ -52,30 +62,59 @@ def walk(visitor, ids, corpus, routes=PAGE_ROUTES):
             yield url, visitor.request(method, f"/corpora/{corpus}{url}", **FORM)
 
 
+def ask(visitor, route, ids, corpus="people"):
+    (method, path), (_, body) = route, API_ROUTES[route]
+    return visitor.http.request(
+        method,
+        path.format(corpus=corpus, memory_id=ids["tea"]),
+        params={"subject": "ada"},
+        json=body | {"corpus": corpus} if body and "corpus" in body else body,
+        headers=MCP_HEADERS | {"Authorization": f"Bearer {visitor.secret}"},
+    )
+
+
+def test_every_route_is_tried(visit):
+    paths = visit("reader").http.get("/v1/openapi.json").json()["paths"]
+    listed = {(method.upper(), path) for path, methods in paths.items() for method in methods}
+    assert listed - API_ROUTES.keys() == {("GET", "/v1/health"), ("GET", "/metrics")}
+
+
 def test_the_api_answers_another_corpus_or_subject_like_a_corpus_that_does_not_exist(
-    visit, stocked
+    visit, stock, stocked
 ):
+    elsewhere = token_for(stocked.home, "team-app", "write", "team")
+    for_bob = token_for(stocked.home, "bobs-app", "write", "people", subject="bob")
+    for_ada = token_for(stocked.home, "adas-app", "write", "people", subject="ada")
     before = revision(stocked)
     for route in API_ROUTES:
-        asked = {"path": route, "body": BODIES[route], "headers": MCP_HEADERS}
-        missing = visit("operator").call(**asked, corpus="nowhere")
+        missing = ask(visit(for_ada), route, stock.ids, corpus="nowhere")
         assert missing.status_code == 404
-        for name in ("elsewhere", "for-bob"):
-            answer = visit(name).call(**asked)
-            assert (answer.status_code, answer.text) == (404, missing.text), (route, name)
-        assert visit("unknown").call(**asked).status_code == 401
+        for outsider in (elsewhere, for_bob) if route != ("PUT", CORPUS) else (elsewhere,):
+            answer = ask(visit(outsider), route, stock.ids)
+            assert (answer.status_code, answer.text) == (404, missing.text), route
+        assert ask(visit("unknown"), route, stock.ids).status_code == 401
     assert revision(stocked) == before
     for route in API_ROUTES:
-        assert visit("for-ada").call(route, BODIES[route], headers=MCP_HEADERS).is_success, route
+        assert ask(visit(for_ada), route, stock.ids).is_success, route
 
 
-def test_a_read_token_reads_and_stores_nothing(visit, stocked):
+@pytest.mark.parametrize(
+    ("role", "includes"),
+    [
+        ("read", {"read"}),
+        ("suggest", {"read", "suggest"}),
+        ("operate", {"read", "suggest"}),
+        ("monitor", set()),
+    ],
+)
+def test_a_role_opens_its_own_routes_and_no_others(visit, stock, stocked, role, includes):
+    visitor = visit(token_for(stocked.home, "new", role, "people"))
     before = revision(stocked)
-    answers = {r: visit("reader").call(r, BODIES[r], headers=MCP_HEADERS) for r in API_ROUTES}
-    assert answers.pop("mcp?subject=ada").json()["result"]["isError"]
-    refused = {route for route, answer in answers.items() if answer.status_code == 403}
-    assert refused == {"conversations", "suggestions"}
-    assert revision(stocked) == before
+    refused = {r for r in API_ROUTES if ask(visitor, r, stock.ids).status_code == 403}
+    assert refused == {route for route, (needs, _) in API_ROUTES.items() if needs not in includes}
+    at_once = {"conversations": [CHAT], "learn_now": True}
+    assert visitor.call("conversations", at_once).status_code == 403
+    assert (revision(stocked) > before) == ("suggest" in includes)
 
 
 @pytest.mark.parametrize("name", ["reader", "service"])

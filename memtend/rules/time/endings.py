@@ -39,7 +39,7 @@ def may_end(earlier: Memory, later: Memory, context: GuardContext) -> bool:
         (context.follows_changes or share_one_conversation(earlier, later))
         and have_one_speaker(earlier, later)
         and earlier.created_at < later.created_at
-        and not (is_undated or later.source is Source.AGENT)
+        and not (is_undated or later.was_only_suggested)
         and not (earlier.protected or earlier.id in context.disputed)
     )
 

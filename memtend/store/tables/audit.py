@@ -100,9 +100,12 @@ def of_memory(tx: Transaction, memory_id: str) -> list[AuditEntry]:
     return tx.models(AuditEntry, f"{_ENTRIES} WHERE memory_id = $id ORDER BY seq", id=memory_id)
 
 
-def latest_of_each_memory(tx: Transaction) -> list[AuditEntry]:
-    query = f"{_ENTRIES} WHERE seq IN (SELECT max(seq) FROM store.audit GROUP BY memory_id)"
-    return tx.models(AuditEntry, query)
+def latest_of_part(tx: Transaction, number: int, count: int) -> list[AuditEntry]:
+    """The last entry of each memory that falls into this one of so many parts."""
+    query = f"""{_ENTRIES} WHERE seq IN (
+                    SELECT max(seq) FROM store.audit WHERE hash(memory_id) % $count = $number
+                    GROUP BY memory_id)"""
+    return tx.models(AuditEntry, query, number=number, count=count)
 
 
 def first_break(tx: Transaction) -> str | None:

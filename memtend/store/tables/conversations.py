@@ -101,6 +101,16 @@ def _advanced(
     return planned
 
 
+def make_undated_due(tx: Transaction, corpus: str) -> None:
+    tx.execute(
+        """UPDATE store.conversations SET due_at = $now, reason = 'due in the next run'
+           WHERE corpus = $corpus AND status = 'waiting' AND due_at > $now
+             AND last_message_at IS NULL""",
+        corpus=corpus,
+        now=tx.now,
+    )
+
+
 def retry_failed(tx: Transaction, corpus: str) -> None:
     # The endpoint's limits may have been raised since.
     tx.execute(

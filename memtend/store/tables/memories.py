@@ -47,6 +47,15 @@ def of_corpus(tx: Transaction, corpus: str) -> list[Memory]:
     return tx.models(Memory, query, corpus=corpus)
 
 
+def part_of(tx: Transaction, corpus: str, number: int, count: int) -> list[Memory]:
+    query = "FROM store.memories WHERE corpus = $corpus AND hash(id) % $count = $number"
+    return tx.models(Memory, query, corpus=corpus, number=number, count=count)
+
+
+def proposed(tx: Transaction) -> list[str]:
+    return tx.column("SELECT id FROM store.memories WHERE status = 'proposed'")
+
+
 def namesakes(tx: Transaction, corpus: str, others: Collection[Memory]) -> list[Memory]:
     """The memories that have the text of one of these, and the subject of one."""
     if not others:
@@ -179,9 +188,23 @@ def tokens(tx: Transaction, corpus: str) -> int:
     return tx.value(query, corpus=corpus) or 0
 
 
-def unjudged(tx: Transaction, corpus: str, limit: int | None = None) -> list[str]:
-    """Memories that are new or changed since consolidation last saw them, longest waiting first."""
-    query = f"SELECT id {_UNJUDGED} ORDER BY arrival LIMIT $limit"
+def next_to_judge(
+    tx: Transaction, corpus: str, limit: int, without: Collection[str] = ()
+) -> tuple[list[str], int]:
+    """Those that are new or changed since they were judged, oldest first, and how many wait."""
+    rows = tx.rows(
+        f"""SELECT id, count(*) OVER () {_UNJUDGED} AND id NOT {AMONG_IDS}
+            ORDER BY arrival LIMIT $limit""",
+        corpus=corpus,
+        limit=limit,
+        ids=without,
+    )
+    return [memory_id for memory_id, _ in rows], rows[0][1] if rows else 0
+
+
+def remembered(tx: Transaction, corpus: str, limit: int) -> list[str]:
+    """What agents have written and no run has judged, oldest first."""
+    query = f"SELECT id {_UNJUDGED} AND source = 'agent' ORDER BY arrival LIMIT $limit"
     return tx.column(query, corpus=corpus, limit=limit)
 
 
