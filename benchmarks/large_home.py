@@ -22,6 +22,7 @@ from memtend.store.tables import vectors
 
 MEMORIES_A_SUBJECT = 10
 
+_OTHER_CORPUS = "other"
 _TEXTS = 10_007
 _ROWS_A_COMMIT = 100_000
 _SETTINGS = """
@@ -29,13 +30,16 @@ forgetting.subject_capacity = 100000
 server.requests_per_minute = 10000000
 server.subject_requests_per_minute = 10000000
 """
-# A subject's memories are scattered, as they are when people come and go.
+# A subject's memories are scattered, as they are when people come and go. A few are of another
+# corpus, for everyone or ended, since DuckDB skips a filter that every row passes.
 _FILL = """
     CREATE OR REPLACE TEMP TABLE new AS
-    SELECT md5(n::VARCHAR)[:24] AS id, $corpus AS corpus, 'user-' || (n % $subjects) AS subject,
+    SELECT md5(n::VARCHAR)[:24] AS id, if(n % 997 = 1, $other, $corpus) AS corpus,
+           if(n <> 2, 'user-' || (n % $subjects), NULL) AS subject,
            text, 'fact' AS kind, 'user' AS scope, []::VARCHAR[] AS tech, 'preference' AS priority,
            'import' AS source, 'active' AS status, false AS pinned, $now AS created_at,
-           $now AS renewed_at, $now AS valid_from, []::VARCHAR[] AS derived_from,
+           $now AS renewed_at, $now AS valid_from, if(n % 101 = 3, $now, NULL) AS valid_to,
+           []::VARCHAR[] AS derived_from,
            [{conversation_key: NULL::VARCHAR, conversation_id: NULL::VARCHAR, subject_hash: hash,
              message_ids: []::VARCHAR[], worded: true, passages: []::VARCHAR[], said_at: $now}]
                AS citations,
@@ -60,7 +64,8 @@ def fill(root: Path, size: int) -> Timing:
     home, model = Home(root), embedding_model()
     store, subjects = Store.create(home), max(1, size // MEMORIES_A_SUBJECT)
     home.settings.write_text(_SETTINGS, encoding="utf-8")
-    ensure(store, CORPUS, Privacy.PERSONAL)
+    for name in (CORPUS, _OTHER_CORPUS):
+        ensure(store, name, Privacy.PERSONAL)
     texts, width = workload.memories(min(size, _TEXTS)), embed(["width"], model).shape[1]
     for start in range(0, size, _ROWS_A_COMMIT):
         numbers = range(start, min(size, start + _ROWS_A_COMMIT))
@@ -74,7 +79,9 @@ def fill(root: Path, size: int) -> Timing:
         }
         with TemporaryDirectory() as folder, store.write() as tx:
             polars.DataFrame(columns).write_parquet(file := f"{folder}/rows.parquet")
-            tx.execute(_FILL, corpus=CORPUS, subjects=subjects, now=tx.now, file=file)
+            tx.execute(
+                _FILL, corpus=CORPUS, other=_OTHER_CORPUS, subjects=subjects, now=tx.now, file=file
+            )
             tx.execute("INSERT INTO store.vectors SELECT id, corpus, $m, vector FROM new", m=model)
             tx.execute(_SPREAD)
     with timed() as watch:

@@ -60,9 +60,9 @@ def curate_corpus(
                 with unless_overtaken(run):
                     summarized = summarize(check_batch(batch))
                     last = apply(check(judge(curate(summarized))))
-            if has_remembered(run) and (batch := claim_remembered(run.id, wait_for=[last])):
+            if has_remembered(run) and (written := claim_remembered(run.id, wait_for=[last])):
                 with unless_overtaken(run):
-                    last = apply(check(judge_stored(batch)))
+                    last = apply(check(judge_stored(written)))
         with unless_overtaken(run):
             last = forgotten = forget(run.id, wait_for=[last])
             for plan in forgotten.plans:

@@ -21,11 +21,11 @@ from memtend.recall.indexing import segment_of
 from memtend.schemas.corpus import Corpus
 from memtend.schemas.memory import new_id
 from memtend.store import withdrawals
-from memtend.store.connection import KEYS_A_LOOKUP
 from memtend.store.database import Store, Transaction
 from memtend.store.tables import audit, corpora, memories, profiles, tombstones, vectors
 
-_ENTRIES_A_SEGMENT = KEYS_A_LOOKUP
+# Reading so many holds the store for about a second.
+_ENTRIES_A_SEGMENT = 16_000
 # A client's write first publishes what a crash left behind, but not someone else's import.
 _SMALL_BACKLOG = 100
 

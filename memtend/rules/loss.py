@@ -63,6 +63,11 @@ def excessive_loss(
     return None
 
 
+def tokens_that_bear(losses: Sequence[Loss], guard: LossGuard) -> int:
+    """In a corpus of this size or more, the losses are within the guard's share."""
+    return int(sum(loss.tokens for loss in losses) / max(guard.share, 1e-9)) + 1
+
+
 def _objection(
     planned: Sequence[Loss], recent: Sequence[Loss], tokens_held: int, guard: LossGuard
 ) -> str | None:

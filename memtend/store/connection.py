@@ -17,11 +17,19 @@ Model = TypeVar("Model", bound=BaseModel)
 Row = Mapping[str, object] | BaseModel
 
 # Up to so many keys are looked up in an index. For more, DuckDB reads the whole table.
-KEYS_A_LOOKUP = 2000
+_KEYS_A_LOOKUP = 2000
 AMONG_IDS = "IN (SELECT unnest($ids::VARCHAR[]))"
 
 # Each table's columns and their types. An open store has always been migrated.
 _columns: dict[str, list[tuple[Any, ...]]] = {}
+
+
+def looked_up(table: str, column: str, keys: str = "ids") -> str:
+    """The rows whose indexed column is in a parameter, as a subquery.
+
+    DuckDB uses an index only for a scan with one filter. The OFFSET keeps others out of it.
+    """
+    return f"(FROM store.{table} WHERE {column} IN (SELECT unnest(${keys}::VARCHAR[])) OFFSET 0)"
 
 
 def connect(path: Path | str = ":memory:") -> duckdb.DuckDBPyConnection:
@@ -50,7 +58,7 @@ def opened(path: Path) -> Iterator[duckdb.DuckDBPyConnection]:
 def use(connection: duckdb.DuckDBPyConnection, name: str) -> duckdb.DuckDBPyConnection:
     return connection.execute(
         f"USE {name}; SET enable_progress_bar = false; "
-        f"SET dynamic_or_filter_threshold = {KEYS_A_LOOKUP}"
+        f"SET dynamic_or_filter_threshold = {_KEYS_A_LOOKUP}"
     )
 
 

@@ -6,6 +6,7 @@ import pytest
 
 from memtend.actions import erase
 from memtend.store import migrate
+from memtend.store.connection import looked_up
 from memtend.store.database import Store
 from memtend.store.tables import audit
 
@@ -142,3 +143,11 @@ def test_status_points_out_settings_for_a_corpus_that_does_not_exist(filled):
 
 def test_a_wide_result_is_not_folded_in_a_pipe(filled):
     assert len(filled("sql", "FROM memories").out.splitlines()) == 2 + len(FACTS)
+
+
+def test_a_lookup_uses_its_index_beside_another_filter(memtend):
+    memtend.load(FACTS)
+    query = f"EXPLAIN ANALYZE FROM {looked_up('memories', 'id')} WHERE arrival > 1"
+    with Store(memtend.home).read() as tx:
+        [(_, plan)] = tx.rows(query, ids=[memtend.id_of("Backups")])
+    assert "Index Scan" in plan

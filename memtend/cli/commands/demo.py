@@ -89,7 +89,7 @@ def _curate_the_example(home: "Home") -> str:
 
     ensure_corpus(home, CORPUS, None)
     with Store(home).read() as tx:
-        is_empty = not memories.tokens(tx, CORPUS)
+        is_empty = not memories.tokens(tx, CORPUS, enough=1)
     if is_empty:
         records = list(Reader().memories([EXAMPLE / "memories.jsonl"]))
         import_records(home, CORPUS, records, local_user())

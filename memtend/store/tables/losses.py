@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import timedelta
 
-from memtend.rules.loss import Loss, excessive_loss, losses_of
+from memtend.rules.loss import Loss, excessive_loss, losses_of, tokens_that_bear
 from memtend.schemas.plan import Plan
 from memtend.schemas.policy import LossGuard
 from memtend.store.database import Transaction
@@ -26,7 +26,8 @@ def weigh(tx: Transaction, plan: Plan, guard: LossGuard) -> tuple[list[Loss], st
         tx.home.subject_hash(subject): tokens
         for subject, tokens in memories.tokens_by_subject(tx, plan.corpus, subjects).items()
     }
-    return losses, excessive_loss(losses, recent, memories.tokens(tx, plan.corpus), held, guard)
+    in_all = memories.tokens(tx, plan.corpus, enough=tokens_that_bear([*losses, *recent], guard))
+    return losses, excessive_loss(losses, recent, in_all, held, guard)
 
 
 def record(tx: Transaction, plan: Plan, losses: Sequence[Loss]) -> None:

@@ -8,7 +8,7 @@ from pydantic import Field
 from memtend.errors import NotFoundError
 from memtend.schemas.memory import Memory
 from memtend.schemas.recall import Recalled
-from memtend.store.connection import AMONG_IDS
+from memtend.store.connection import AMONG_IDS, looked_up
 from memtend.store.database import Transaction
 from memtend.store.tables import profiles
 
@@ -16,6 +16,7 @@ DISPUTED = """SELECT unnest(memory_ids) FROM store.reviews
               WHERE corpus = $corpus AND kind = 'conflict' AND status = 'open'"""
 
 _ROWS_A_READ = 1000
+_NAMED = looked_up("memories", "id")
 _STANDS = "status = 'active' AND valid_to IS NULL"
 _TOKENS = "sum(store.count_tokens(text))::BIGINT"
 _UNJUDGED = f"""FROM store.memories ANTI JOIN store.judged ON memory_id = id
@@ -113,25 +114,25 @@ def active_of(
 
 
 def with_subject_changed_after(tx: Transaction, corpus: str, seq: int) -> list[str]:
-    return tx.column(
-        """SELECT id FROM store.memories WHERE subject IS NOT NULL AND id IN (
-               SELECT memory_id FROM store.audit WHERE seq > $seq AND corpus = $corpus)""",
+    changed = tx.column(
+        "SELECT memory_id FROM store.audit WHERE seq > $seq AND corpus = $corpus",
         corpus=corpus,
         seq=seq,
     )
+    query = f"SELECT id FROM {_NAMED} WHERE subject IS NOT NULL"
+    return tx.column(query, ids=changed) if changed else []
 
 
 def active_texts(tx: Transaction, ids: Collection[str]) -> dict[str, str]:
-    query = f"SELECT id, text FROM store.memories WHERE id {AMONG_IDS} AND status = 'active'"
+    query = f"SELECT id, text FROM {_NAMED} WHERE status = 'active'"
     return dict(tx.rows(query, ids=ids))
 
 
 def _of_subjects(corpus: str, subjects: Collection[str | None]) -> tuple[str, dict[str, object]]:
     """A query and its parameters. An index serves the named subjects, which an OR would prevent."""
-    whose = "FROM store.memories WHERE corpus = $corpus AND subject"
-    query = f"{whose} IN (SELECT unnest($subjects::VARCHAR[]))"
+    query = f"FROM {looked_up('memories', 'subject', 'subjects')} WHERE corpus = $corpus"
     if None in subjects:
-        query += f" UNION ALL {whose} IS NULL"
+        query += " UNION ALL FROM store.memories WHERE corpus = $corpus AND subject IS NULL"
     return query, {"corpus": corpus, "subjects": list(filter(None, subjects))}
 
 
@@ -155,7 +156,7 @@ def suggested(tx: Transaction, corpus: str) -> list[Memory]:
 def recallable(tx: Transaction, ids: Collection[str]) -> list[Arrived]:
     """Those that are active, ended ones too."""
     query = f"""SELECT * EXCLUDE (citations), {profiles.MAY_BE_A_FACT} AS in_profile
-                FROM store.memories WHERE id {AMONG_IDS} AND status = 'active'"""
+                FROM {_NAMED} WHERE status = 'active'"""
     return tx.models(Arrived, query, ids=ids)
 
 
@@ -183,9 +184,11 @@ def tokens_by_subject(
     return dict(tx.rows(query, **given))
 
 
-def tokens(tx: Transaction, corpus: str) -> int:
-    query = f"SELECT {_TOKENS} FROM store.memories WHERE corpus = $corpus AND {_STANDS}"
-    return tx.value(query, corpus=corpus) or 0
+def tokens(tx: Transaction, corpus: str, *, enough: int) -> int:
+    """It may stop counting once there are `enough`, as every memory has a token."""
+    query = f"""SELECT {_TOKENS} FROM (
+                    FROM store.memories WHERE corpus = $corpus AND {_STANDS} LIMIT $enough)"""
+    return tx.value(query, corpus=corpus, enough=enough) or 0
 
 
 def next_to_judge(
@@ -231,9 +234,8 @@ def mark_judged(tx: Transaction, corpus: str, ids: Collection[str]) -> None:
         return
     _clear(tx, "judged", ids)
     tx.execute(
-        """INSERT INTO store.judged SELECT id, corpus, $now FROM store.memories
-           WHERE corpus = $corpus AND valid_to IS NULL
-             AND id IN (SELECT unnest($ids::VARCHAR[]))""",
+        f"""INSERT INTO store.judged SELECT id, corpus, $now FROM {_NAMED}
+            WHERE corpus = $corpus AND valid_to IS NULL""",
         now=tx.now,
         corpus=corpus,
         ids=list(ids),

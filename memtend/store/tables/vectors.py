@@ -6,14 +6,14 @@ import numpy as np
 
 from memtend.rules.judging.neighbours import MemoryVectors
 from memtend.schemas.vectors import Vectors
-from memtend.store.connection import AMONG_IDS
+from memtend.store.connection import AMONG_IDS, looked_up
 from memtend.store.database import Transaction
 from memtend.store.tables import memories
 
 # Half precision moves a cosine by less than quantising the model does, and halves the file.
 STORED_AS = np.dtype("<f2")
 
-_THEIRS = f"memory_id {AMONG_IDS} AND model = $model"
+_THEIRS = f"FROM {looked_up('vectors', 'memory_id')} WHERE model = $model"
 
 
 def packed(vector: Vectors) -> bytes:
@@ -25,7 +25,7 @@ def unpacked(blob: bytes) -> Vectors:
 
 
 def of(tx: Transaction, ids: Collection[str], model: str) -> dict[str, bytes]:
-    query = f"SELECT memory_id, vector FROM store.vectors WHERE {_THEIRS}"
+    query = f"SELECT memory_id, vector {_THEIRS}"
     return dict(tx.rows(query, ids=ids, model=model)) if ids else {}
 
 
@@ -33,7 +33,7 @@ def texts_to_embed(tx: Transaction, ids: Collection[str], model: str) -> dict[st
     """The text of each of these memories that is active and has no vector of this model."""
     if not ids:
         return {}
-    query = f"SELECT memory_id FROM store.vectors WHERE {_THEIRS}"
+    query = f"SELECT memory_id {_THEIRS}"
     lacking = set(ids).difference(tx.column(query, ids=ids, model=model))
     return memories.active_texts(tx, lacking) if lacking else {}
 
