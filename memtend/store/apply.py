@@ -50,10 +50,10 @@ def mark_stale(tx: Transaction, plan: Plan) -> tuple[Plan, dict[str, Memory]]:
     current |= memories.ended_by(tx, [c.memory.id for c in plan.changes if c.after is None])
     created = [c.memory for c in plan.changes if c.operation is Operation.CREATE]
     namesakes = memories.namesakes(tx, plan.corpus, created)
-    disputed = reviews.open_by_memory(tx, plan.corpus, ReviewKind.CONFLICT)
-    return without_stale_steps(
-        plan, current, namesakes, reviews.open_ids(tx, plan.corpus), disputed
-    ), current
+    may_settle = plan.is_automatic and any(change.before for change in plan.changes)
+    disputed = memories.disputed(tx, plan.corpus) if may_settle else []
+    still_open = reviews.open_among(tx, [i for step in plan.steps for i in step.settles])
+    return without_stale_steps(plan, current, namesakes, still_open, set(disputed)), current
 
 
 def _hold(tx: Transaction, plan: Plan, objection: str) -> Outcome:

@@ -11,8 +11,8 @@ from starlette.datastructures import URL
 from starlette.responses import RedirectResponse, Response
 
 from memtend.actions import edit, erase
-from memtend.errors import GateError, InputError, NotFoundError
-from memtend.pipeline.publish import publish
+from memtend.errors import GateError, InputError, MemtendError, NotFoundError
+from memtend.pipeline.publish import publish_small_change
 from memtend.schemas.review import StoredReview
 from memtend.schemas.run import RunRecord, RunSummary
 from memtend.server.access import require
@@ -22,8 +22,8 @@ from memtend.server.pages.sessions import NOTICE_NAME, Notice
 from memtend.server.pages.sign_in import SignedIn
 from memtend.server.state import state_of
 from memtend.store.database import Store
-from memtend.store.queries import history, sitting
-from memtend.store.tables import corpora, reviews, runs
+from memtend.store.queries import sitting
+from memtend.store.tables import audit, corpora, reviews, runs
 
 PageNumber = Annotated[int, Query(ge=1)]
 
@@ -51,7 +51,7 @@ class CorpusAdmin:
             self.corpus = corpora.get(tx, corpus)
             self.waiting = sitting.open_by_kind(tx, corpus, self.subject)
             # Read before what the page shows, so that no change can slip in unnoticed.
-            self._seen = history.newest_entry(tx)
+            self._seen = audit.head(tx)[0]
 
     def require_whole_corpus(self) -> None:
         """Runs, held plans, charts and the switch concern every subject at once."""
@@ -114,14 +114,22 @@ class CorpusAdmin:
         name, target = self.home.keyed("form", repr(form)), URL(f"{self.url}/{then}")
         erase.finish_pending(self.home)
         try:
-            self._operator.session.once(name, change)
+            self._operator.session.once(name, lambda: self._published(change()))
         except NotFoundError:
             raise
         except (GateError, InputError) as refusal:
             self._refusal, self._here = refusal, target.replace(fragment="")
             return show()
-        publish(self.home)
         return RedirectResponse(target.include_query_params(done=name), HTTPStatus.SEE_OTHER)
+
+    def _published(self, notice: Notice) -> Notice:
+        """The change is stored by now, so a fault here must not read as its failure."""
+        try:
+            publish_small_change(self.home)
+        except MemtendError as error:
+            late = f"It is stored, but publishing it failed. {error}"
+            return notice.but(warnings=(*notice.warnings, late))
+        return notice
 
 
 def notice_of(text: str, run: RunSummary) -> Notice:

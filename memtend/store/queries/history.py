@@ -37,10 +37,6 @@ def ever_held(tx: Transaction, corpus: str) -> set[str]:
     return set(tx.column(query, corpus=corpus))
 
 
-def newest_entry(tx: Transaction) -> int:
-    return int(tx.value("SELECT coalesce(max(seq), 0) FROM store.audit"))
-
-
 def last_changes(tx: Transaction, memory_ids: Collection[str]) -> dict[str, LastChange]:
     """Evidence that was added does not count as one."""
     found = tx.models(

@@ -7,6 +7,7 @@ from memtend.rules.questions import out_of_step
 from memtend.schemas.memory import new_id
 from memtend.schemas.plan import Operation, Plan
 from memtend.schemas.review import Review, ReviewKind, ReviewQuestion, ReviewStatus, StoredReview
+from memtend.store.connection import AMONG_IDS
 from memtend.store.database import Transaction
 from memtend.store.tables import answers, memories
 
@@ -42,9 +43,9 @@ def open_about(tx: Transaction, memory_ids: Collection[str]) -> list[Review]:
     return tx.models(Review, query, ids=list(memory_ids))
 
 
-def open_ids(tx: Transaction, corpus: str) -> set[str]:
-    query = "SELECT id FROM store.reviews WHERE corpus = $corpus AND status = 'open'"
-    return set(tx.column(query, corpus=corpus))
+def open_among(tx: Transaction, review_ids: Collection[str]) -> set[str]:
+    query = f"SELECT id FROM store.reviews WHERE id {AMONG_IDS} AND status = 'open'"
+    return set(tx.column(query, ids=review_ids)) if review_ids else set()
 
 
 def open_by_memory(tx: Transaction, corpus: str, kind: ReviewKind) -> dict[str, str]:
@@ -93,9 +94,8 @@ def ask(tx: Transaction, plan: Plan, questions: Sequence[ReviewQuestion]) -> Non
 def follow(tx: Transaction, plan: Plan) -> None:
     """Record what a plan answers and asks, once its memories have been written."""
     questions = [step.question for step in plan.steps if step.question and not step.refusal]
-    changed = {c.memory.id for c in plan.changes if c.operation is not Operation.CONFIRM}
     answers.record(tx, plan)
-    _keep_in_step(tx, plan.run_id, changed)
+    _keep_in_step(tx, plan.run_id, _may_have_reviews(plan))
     ask(tx, plan, questions)
     _keep_in_step(tx, plan.run_id, {i for question in questions for i in question.memory_ids})
 
@@ -133,6 +133,13 @@ def let_both_stand(tx: Transaction, memory_id: str, others: Collection[str]) -> 
         id=memory_id,
         others=list(others),
     )
+
+
+def _may_have_reviews(plan: Plan) -> set[str]:
+    """What is added by hand or by a client has a new id. A run may learn one under its old id."""
+    changes = [change for change in plan.changes if change.operation is not Operation.CONFIRM]
+    only_adds = all(change.operation is Operation.CREATE for change in changes)
+    return set() if only_adds and not plan.is_automatic else {c.memory.id for c in changes}
 
 
 def _keep_in_step(tx: Transaction, run_id: str, memory_ids: Collection[str]) -> None:
