@@ -44,6 +44,11 @@ class Change(Frozen):
         assert memory, "a change has at least one image"
         return memory
 
+    @property
+    def is_counted(self) -> bool:
+        """A merge counts by the memories that go, and not by their survivor too."""
+        return self.operation is not Operation.MERGE or not self.after
+
 
 class Step(Frozen):
     """Changes that are applied together or not at all, with the verdicts behind them."""

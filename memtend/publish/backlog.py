@@ -22,6 +22,7 @@ def corpora_behind(home: Home) -> list[str]:
             for name in unpublished(tx)
             # A corpus that has just been made has nothing to show.
             if name in shown or audit.changed_after(tx, name, 0, limit=1)
+            if not _is_as_format_1_left_it(tx, name)
             if not any(home.is_locked(f"{lock}-{name}") for lock in ("corpus", "index"))
         ]
 
@@ -45,6 +46,13 @@ def usable_index(tx: Transaction, name: str, model: str) -> PublishedIndex | Non
 def name_of_disputed(keys: Keys) -> str | None:
     """The file is named by what it holds, so that it is written only when that changes."""
     return hashlib.sha256(keys.tobytes()).hexdigest() if len(keys) else None
+
+
+def _is_as_format_1_left_it(tx: Transaction, name: str) -> bool:
+    """Such an index is served until the next publish, and lacks nothing until the next write."""
+    manifest = read_manifest(tx.home)
+    shown = manifest.corpora.get(name)
+    return bool(shown and isinstance(shown.index, str)) and manifest.revision == tx.revision
 
 
 def _is_current(tx: Transaction, corpus: Corpus) -> bool:

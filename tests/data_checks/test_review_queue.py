@@ -37,7 +37,8 @@ def test_damage_is_found(memtend):
         memtend.home.store.write_bytes(whole)
         with Store(memtend.home).write(published=False) as tx:
             tx.execute(statement)
-        [failed] = failures(memtend.home)
+        # Damage to a conflict also outdates the marks that were published.
+        [failed] = set(failures(memtend.home)) - {"what is published is up to date"}
         assert failed.startswith(check)
 
 

@@ -5,6 +5,7 @@ from html import unescape
 
 import pytest
 
+from memtend import Client
 from memtend.actions.erase import carry_out, request
 from memtend.actions.manual_run import ManualRun
 from memtend.schemas.erasure import Target
@@ -12,7 +13,9 @@ from memtend.schemas.plan import Plan, PlanStatus
 from memtend.schemas.run import RunStatus
 from memtend.store.database import Store
 from memtend.store.tables import plans, runs
+from tests.support.queues import consolidated, merge
 
+TEA = "Ada drinks green tea."
 EDIT = {"kind": "fact", "scope": "project", "priority": "preference", "seen": 999}
 
 
@@ -60,7 +63,7 @@ def test_a_bound_operator_finds_no_one_else_s_deleted_memory(visit, operator, st
 
 def test_a_memory_s_page_says_whether_agents_get_it(operator, stock, stocked):
     tea, porto, lyon = (stock.ids[name] for name in ("tea", "Porto", "Lyon"))
-    edit = f"memories/{tea}/edit", {"text": "Ada drinks green tea.", **EDIT}
+    edit = f"memories/{tea}/edit", {"text": TEA, **EDIT}
     assert "in every prompt for its subject" in words(operator.get(f"memories/{tea}"))
     expired = outcome(operator, edit[0], expires="2026-01-01", **edit[1])
     assert "Not given to agents: its expiry date has passed" in expired
@@ -102,6 +105,34 @@ def test_a_run_is_found_by_what_it_changed_answered_or_plans(operator, stock):
         operator.get("runs?words=oboe")
     )
     assert "5 changes are waiting" in words(operator.get("runs?words=trail"))
+
+
+def test_a_merge_counts_once_before_and_after_it_is_applied(operator, stocked):
+    def merged(by):
+        return [merge(by[f"Ada has walked trail number {n}."], by[TEA]) for n in range(5)]
+
+    run_id = consolidated(stocked, merged, "people", approved=False)
+    assert "5 changes are waiting" in words(operator.get(f"runs?words={run_id}"))
+    assert "Apply 5 changes" in words(operator.get(f"runs/{run_id}"))
+    assert "Memories 5 merged" in outcome(operator, f"runs/{run_id}/apply")
+
+
+def test_an_application_s_writes_keep_a_conflict_in_step_and_can_be_undone(
+    operator, stock, stocked
+):
+    theirs = {"corpus": "people", "subject": "ada"}
+
+    def disputed():
+        return {m.text for m in client.recall("lives", **theirs).memories if m.disputed}
+
+    with Client(stocked.home.root) as client:
+        client.update(stock.ids["Lyon"], "Ada lives in Ghent.", **theirs)
+        assert disputed() == {"Ada lives in Porto.", "Ada lives in Ghent."}
+        client.delete(stock.ids["Lyon"], **theirs)
+        assert disputed() == set()
+        newest = re.search(r"runs/\w+", operator.get("runs?words=ghent").text)[0]
+        assert "The run is undone." in outcome(operator, f"{newest}/undo")
+        assert disputed() == {"Ada lives in Porto.", "Ada lives in Ghent."}
 
 
 def test_a_rejected_plan_can_still_be_read_until_it_is_erased(operator, stock, stocked):

@@ -41,6 +41,14 @@ def test_a_form_from_elsewhere_changes_nothing(operator, stock, stocked, forged)
     assert "Ada drinks green tea." in stocked.texts()
 
 
+@pytest.mark.parametrize("role", ["write", "monitor"])
+def test_only_an_operator_s_token_signs_in(visit, stocked, role):
+    made = stocked("token", "create", "app", "--corpus", "people", "--role", role, "--json")
+    answer = visit("app").http.post("/sign-in", data={"token": made.json["secret"]})
+    assert f"role is {role}, and this page needs operate" in answer.text
+    assert "set-cookie" not in answer.headers
+
+
 def test_a_stored_token_does_not_work_in_a_link_and_signing_out_ends_the_visit(operator):
     assert operator.http.get("/sign-in", params={"key": operator.secret}).status_code == 403
     operator.request("POST", "/sign-out")
@@ -77,6 +85,15 @@ def test_an_edit_of_an_outdated_page_is_refused_and_gives_the_text_back(operator
     assert answer.status_code == 409
     assert "Ada drinks mate." in answer.text
     assert "Ada drinks cocoa." in stocked.texts()
+
+
+def test_a_change_that_cannot_be_published_is_not_reported_as_failed(operator, stock, stocked):
+    stocked.configure("[corpora.team.embedding]\nmodel = '/no/such/model'")
+    answer = operator.post(f"memories/{stock.ids['tea']}/delete")
+    page = operator.request("GET", answer.headers["location"]).text
+    assert "Deleted." in page
+    assert "It is stored, but publishing it failed." in page
+    assert "green tea" not in operator.call("recall", {"query": "tea", "subject": "ada"}).text
 
 
 def test_the_switch_keeps_the_recorded_engine(operator, stocked, monkeypatch):

@@ -88,6 +88,7 @@ def test_a_card_says_what_its_answer_does(memtend):
     with browsing(memtend) as page:
         plan = card(page, "Held plan")
         assert "1 step is left out" in plan.inner_text()
+        expect(button(plan, "Apply 4 changes")).to_be_visible()
         merges = [row.locator(".line").all_inner_texts() for row in plan.locator("li").all()]
         assert merges == [list(pair) for pair in twins[1:]]
 
@@ -149,6 +150,7 @@ def test_a_partly_undone_run_says_so_and_can_be_finished(memtend):
         page.goto(f"{TEAM}/runs/{imported}")
         undo()
         assert "partly undone" in page.inner_text("dl")
+        assert page.locator(".rows .text").all_inner_texts() == [FAST]
         follow(page.get_by_role("link", name="The later change"))
         undo()
         page.goto(f"{TEAM}/runs/{imported}")

@@ -28,9 +28,13 @@ def proxying(ports, folder):
                 self.send_response_only(answer.status)
                 for header in answer.getheaders():
                     self.send_header(*header)
-                with suppress(ConnectionError, ssl.SSLError):  # The browser has moved on.
-                    self.end_headers()
-                    self.wfile.write(answer.read())
+                self.end_headers()
+                self.wfile.write(answer.read())
+
+        def handle(self):
+            # The browser has moved on, or refuses the certificate at its first try.
+            with suppress(ConnectionError, ssl.SSLError):
+                super().handle()
 
         do_GET = do_POST = relay  # noqa: N815 - the names that http.server calls
 

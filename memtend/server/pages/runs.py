@@ -13,7 +13,7 @@ from memtend.server.pages.sessions import Notice
 from memtend.store.database import Transaction
 from memtend.store.queries import history, run_log
 from memtend.store.queries.paging import Page
-from memtend.store.tables import plans, reversals, runs
+from memtend.store.tables import memories, plans, reversals, runs
 
 router = APIRouter()
 
@@ -43,17 +43,19 @@ def show(
         holding = [step for step in steps if not step.refusal]
         is_partly_undone = run.status is RunStatus.PARTLY_UNDONE
         left = Page.of(undo.remaining(tx, run_id).left if is_partly_undone else [], left_page)
+        left_ids = [each.memory_id for each in left.rows]
         values = {
             "summary": runs.summarise(tx, run_id),
             "applied": run_log.entries(tx, run_id, page),
             "answers": run_log.answers(tx, run_id, answer_page),
             "can_apply": bool(waiting or plans.waiting(tx, run_id)),
             "planned": Page.of([step for step in holding if step.changes], plan_page),
-            "planned_changes": sum(len(step.changes) for step in holding),
+            "planned_changes": sum(c.is_counted for step in holding for c in step.changes),
             "planned_questions": sum(bool(step.question) for step in holding),
             "outdated": len(steps) - len(holding),
             "left": left,
-            "last_changes": history.last_changes(tx, [each.memory_id for each in left.rows]),
+            "staying": memories.by_id(tx, left_ids),
+            "last_changes": history.last_changes(tx, left_ids),
             "expired": history.expired_removals(tx, run_id),
             "undoes": reversals.target_of(tx, run_id),
             "undos": run_log.undos_of(tx, run_id),

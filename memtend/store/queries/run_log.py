@@ -99,8 +99,11 @@ def outlines(tx: Transaction, run_ids: Collection[str]) -> dict[str, Outline]:
     for run_id, questions in tx.rows(asked, ids=ids):
         found[run_id] = found[run_id].but(questions=questions)
     planned = tx.rows(
-        f"""SELECT run_id, sum(len(body -> '$.steps[*].changes[*].operation'))::BIGINT
-            FROM store.plans WHERE {_OF_THESE} AND status IN ('saved', 'held') GROUP BY run_id""",
+        f"""SELECT run_id, count(*) FROM (
+                SELECT run_id, unnest(body -> '$.steps[*].changes[*]') AS change
+                FROM store.plans WHERE {_OF_THESE} AND status IN ('saved', 'held'))
+            WHERE (change ->> 'operation') <> 'merge' OR (change -> 'after') IS NULL
+            GROUP BY run_id""",
         ids=ids,
     )
     for run_id, changes in planned:
