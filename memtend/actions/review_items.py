@@ -22,6 +22,8 @@ class ReviewItem(Frozen):
     replaced: Memory | None = None
     # Whether that memory has had another wording since the suggestion was made.
     is_overtaken: bool = False
+    # For a promotion, the projects' own memories.
+    drawn_from: tuple[Memory, ...] = ()
     # The other open conflicts that its memories are in.
     conflicts: tuple[str, ...] = ()
     # Why it cannot be approved as things are.
@@ -82,7 +84,9 @@ def _proposal(tx: Transaction, review: Review, found: Mapping[str, Memory]) -> R
     item = ReviewItem(review=review, memories=(memory,))
     if not (review.kind.admits and memory.source is Source.AGENT and memory.derived_from):
         warned = cautions.of_approving(memory, tx.now, is_replaced=False)
-        return item.but(cautions={"approve": warned})
+        behind = memory.derived_from if review.kind is ReviewKind.PROMOTION else ()
+        drawn_from = tuple(found[i] for i in behind if i in found)
+        return item.but(cautions={"approve": warned}, drawn_from=drawn_from)
 
     if not (old := found.get(memory.derived_from[0])):
         return item.but(obstacle="the memory that it would replace has been removed")

@@ -35,6 +35,7 @@ def test_a_rewording_a_promotion_and_what_they_cost(pipeline, model):
         rewording = card(page, "Rewording")
         assert rewording.locator(".line .text").all_inner_texts() == [RULE, REWORDED]
         assert "protected" in rewording.inner_text()
+        assert sorted(card(page, PROMOTED).locator(".line").all_inner_texts()) == SHARED
         assert fits(page)
         follow(button(rewording, "Approve"))
         follow(button(card(page, PROMOTED), "Approve"))
