@@ -64,18 +64,18 @@ class Handover(Body):
     learn_now: bool = Field(False, description="Learn from them before answering.")
 
 
-class Said(OnBehalf):
+class Written(OnBehalf):
     text: str
     kind: Kind = Kind.FACT
     project: Label | None = None
     tech: Labels = ()
 
 
-class Proposal(Said):
+class Proposal(Written):
     replaces: Label | None = Field(None, description="The id of the memory that it updates.")
 
 
-class Note(Said):
+class NewMemory(Written):
     metadata: GivenMetadata | None = None
     expires_at: UtcTime | None = None
 

@@ -20,7 +20,7 @@ from memtend.schemas.corpus import Corpus
 from memtend.schemas.memory import REMEMBERED, Memory, Status, new_id
 from memtend.schemas.plan import Change, Operation, Plan, Step
 from memtend.schemas.policy import Privacy
-from memtend.schemas.requests import Note
+from memtend.schemas.requests import NewMemory
 from memtend.store.apply import apply
 from memtend.store.database import Store, Transaction
 from memtend.store.tables import corpora, memories, profiles, requests, vectors
@@ -35,7 +35,7 @@ class Write:
 
     subject: str
     actor: str
-    note: Note | None = None
+    note: NewMemory | None = None
     memory_id: str | None = None
     idempotency_key: str | None = None
     run_id: str = field(default_factory=new_id)

@@ -26,7 +26,7 @@ from memtend.schemas.memory import (
 from memtend.schemas.metadata import checked_metadata
 from memtend.schemas.plan import Change, Operation, Step
 from memtend.schemas.policy import Policy, Privacy
-from memtend.schemas.requests import Note
+from memtend.schemas.requests import NewMemory
 from memtend.schemas.review import ReviewKind, ReviewQuestion
 from memtend.store.database import Store, Transaction
 from memtend.store.tables import corpora, memories
@@ -79,7 +79,7 @@ class RecordIntake:
             }
         )
 
-    def noted(self, note: Note, status: Status) -> Memory:
+    def noted(self, note: NewMemory, status: Status) -> Memory:
         """What an agent wants remembered. It is never protected or in the core."""
         labels = (note.project or "", *note.tech)
         if len(note.tech) > MAX_TAGS or max(map(len, labels)) > MAX_LABEL_CHARS:

@@ -18,7 +18,7 @@ from memtend.schemas.memory import (
     Status,
 )
 from memtend.schemas.plan import Change, Operation
-from memtend.schemas.requests import Note
+from memtend.schemas.requests import NewMemory
 from memtend.store.database import Store, Transaction
 from memtend.store.tables import corpora, memories, suggestions
 from memtend.store.tables.reviews import Dismissed
@@ -27,7 +27,9 @@ from memtend.store.tables.tombstones import Tombstones
 __all__ = ["Suggestion", "TooManySuggestionsError", "replacement", "suggest"]
 
 
-def suggest(home: Home, corpus: str, note: Note, actor: str, replaces: str | None) -> Suggestion:
+def suggest(
+    home: Home, corpus: str, note: NewMemory, actor: str, replaces: str | None
+) -> Suggestion:
     """An update is a proposed memory too, so that erasure finds its words by their citation."""
     rule = home.policy(corpus).suggestions
     new = record_intake(home, corpus).noted(note, Status.PROPOSED)

@@ -24,7 +24,7 @@ from memtend.schemas.requests import (
     Erasing,
     Listing,
     NewCorpus,
-    Note,
+    NewMemory,
     Proposal,
     Question,
 )
@@ -188,7 +188,7 @@ class Client:
         What would reach other people's prompts is only suggested: its `status` is `proposed`.
         """
         note = _checked(
-            Note,
+            NewMemory,
             text=text,
             subject=_subject(subject),
             kind=_kind(kind),

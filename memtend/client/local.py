@@ -38,7 +38,7 @@ from memtend.schemas.requests import (
     Erasing,
     Listing,
     NewCorpus,
-    Note,
+    NewMemory,
     Proposal,
     Question,
 )
@@ -122,10 +122,10 @@ class LocalBackend:
         return learn_now(self._home, corpus, said)
 
     def suggest(self, corpus: str, proposal: Proposal, by: Sender) -> Suggestion:
-        note = Note.model_construct(**dict(proposal))
+        note = NewMemory.model_construct(**dict(proposal))
         return self._suggest(corpus, note, by, proposal.replaces)
 
-    def remember(self, corpus: str, note: Note, by: Sender) -> StoredMemory:
+    def remember(self, corpus: str, note: NewMemory, by: Sender) -> StoredMemory:
         if not self.reaches_only(note.subject, corpus):
             return self._proposed(corpus, note, by, replaces=None)
         return self._write(corpus, note.subject, by, note, memory_id=None)
@@ -146,7 +146,7 @@ class LocalBackend:
         return owned.history(self._home, *which)
 
     def update(self, which: Which, correction: Correction, by: Sender) -> StoredMemory:
-        note = Note(**dict(correction))
+        note = NewMemory(**dict(correction))
         if not self.reaches_only(which.subject, which.corpus):
             return self._proposed(which.corpus, note, by, replaces=which.memory_id)
         return self._write(which.corpus, which.subject, by, note, which.memory_id)
@@ -177,7 +177,12 @@ class LocalBackend:
         return bool(subject) and shown.privacy is Privacy.PERSONAL
 
     def _write(
-        self, corpus: str, subject: str | None, by: Sender, note: Note | None, memory_id: str | None
+        self,
+        corpus: str,
+        subject: str | None,
+        by: Sender,
+        note: NewMemory | None,
+        memory_id: str | None,
     ) -> StoredMemory:
         from memtend.actions.live import Write
 
@@ -199,12 +204,16 @@ class LocalBackend:
 
         return submit_all(self._home, corpus, handovers)
 
-    def _proposed(self, corpus: str, note: Note, by: Sender, replaces: str | None) -> StoredMemory:
+    def _proposed(
+        self, corpus: str, note: NewMemory, by: Sender, replaces: str | None
+    ) -> StoredMemory:
         if not (memory_id := self._suggest(corpus, note, by, replaces).memory_id):
             raise GateError("It is not stored: a person has removed or rejected this before.")
         return self.get(Which(corpus, note.subject, memory_id))
 
-    def _suggest(self, corpus: str, note: Note, by: Sender, replaces: str | None) -> Suggestion:
+    def _suggest(
+        self, corpus: str, note: NewMemory, by: Sender, replaces: str | None
+    ) -> Suggestion:
         from memtend.actions.suggest import suggest
 
         with self._suggesting:

@@ -34,7 +34,7 @@ from memtend.schemas.requests import (
     Erasing,
     Listing,
     NewCorpus,
-    Note,
+    NewMemory,
     Proposal,
     Question,
 )
@@ -92,7 +92,7 @@ class RemoteBackend:
     def suggest(self, corpus: str, proposal: Proposal, by: Sender) -> Suggestion:
         return self._post(Suggestion, _path(corpus, "suggestions"), proposal)
 
-    def remember(self, corpus: str, note: Note, by: Sender) -> StoredMemory:
+    def remember(self, corpus: str, note: NewMemory, by: Sender) -> StoredMemory:
         return self._post(StoredMemory, _path(corpus, "memories"), note, by)
 
     def get(self, which: Which) -> StoredMemory:

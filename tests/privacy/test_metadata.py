@@ -41,11 +41,13 @@ def test_long_labels_are_cut_and_stay_distinct():
 
 def test_an_edited_project_and_its_tags_are_redacted_and_bounded(memtend):
     memtend.load([FACT])
-    tags = [part for n in range(20) for part in ("--tech", f"{EMAIL} {n}")]
-    memtend("memory", "edit", memtend.id_of(FACT), "--project", f"{EMAIL} " + "x" * 5000, *tags)
+    edit = ("memory", "edit", memtend.id_of(FACT))
+    tags = [part for n in range(MAX_TAGS + 1) for part in ("--tech", f"{EMAIL} {n}")]
+    assert "at most" in memtend(*edit, "--project", "x" * (MAX_LABEL_CHARS + 1), expect=3).err
+    assert "at most" in memtend(*edit, *tags, expect=3).err
+    memtend(*edit, "--project", f"of {EMAIL}", *tags[:2])
     [memory] = memtend.sql("SELECT project, tech FROM memories")
-    assert len(memory["project"]) <= MAX_LABEL_CHARS
-    assert len(memory["tech"]) == MAX_TAGS
+    assert (memory["project"][:2], len(memory["tech"])) == ("of", 1)
     assert memtend.files_holding(EMAIL) == []
 
 

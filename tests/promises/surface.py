@@ -6,12 +6,13 @@ import tempfile
 from pathlib import Path
 
 from docs import reference
-from memtend import Client, errors
+from memtend import AsyncClient, Client, errors
 from memtend.actions.review import Settlement
 from memtend.actions.suggest import Suggestion
 from memtend.client.session import Session
 from memtend.deployments.definitions import definitions
 from memtend.schemas.erasure import Receipt
+from memtend.schemas.live import Learnt, MemoryChange, MemoryPage, StoredMemory
 from memtend.schemas.recall import Recall, Recalled
 from memtend.schemas.run import Estimate, Reading, RunSummary, Spent, Verification
 from memtend.server.app import build_app
@@ -30,6 +31,10 @@ RESULTS = (
     Receipt,
     Verification,
     Settlement,
+    StoredMemory,
+    MemoryPage,
+    MemoryChange,
+    Learnt,
 )
 
 
@@ -51,9 +56,9 @@ def _commands():
 
 
 def _python():
-    for owner in (Client, Session):
+    for owner in (Client, AsyncClient, Session):
         for name, method in inspect.getmembers(owner, inspect.isfunction):
-            if not name.startswith("_") or (owner, name) == (Client, "__init__"):
+            if not name.startswith("_") or (name == "__init__" and owner is not Session):
                 yield from _parameters(f"python {owner.__name__}.{name}", method)
     for result in RESULTS:
         yield from (f"field {result.__name__}.{name}" for name in result.model_fields)
@@ -90,7 +95,8 @@ def _doors(product):
         yield from (f"route {method.upper()} {path}" for method in methods)
     for name, schema in described["components"]["schemas"].items():
         yield from (f"body {name}.{field}" for field in schema.get("properties", ()))
-    for tool in asyncio.run(build_server(Client(product.home.root), lambda _: None).list_tools()):
+    tools = build_server(Client(product.home.root), lambda _: None, may_write=True)
+    for tool in asyncio.run(tools.list_tools()):
         yield from (f"tool {tool.name} {name}" for name in tool.input_schema["properties"])
 
 

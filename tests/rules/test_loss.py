@@ -1,6 +1,6 @@
 import pytest
 
-from memtend.rules.loss import Loss, excessive_loss, losses_of
+from memtend.rules.loss import Loss, excessive_loss, losses_of, tokens_that_bear
 from memtend.schemas.plan import Change, Plan, Step
 from memtend.schemas.policy import LossGuard
 from tests.support.memories import memory
@@ -12,9 +12,9 @@ TOKENS = sum(m.tokens for m in STORE)
 def objection(changes, held=None, recent=()):
     steps = [Step(changes=group if isinstance(group, tuple) else (group,)) for group in changes]
     planned = losses_of(Plan(run_id="r", corpus="team", actor="pipeline", steps=steps), lambda s: s)
-    return (
-        planned and excessive_loss(planned, recent, held or {None: TOKENS}, LossGuard())
-    ) or None
+    held, guard = held or {None: TOKENS}, LossGuard()
+    counted = min(sum(held.values()), tokens_that_bear([*planned, *recent], guard))
+    return (planned and excessive_loss(planned, recent, counted, held, guard)) or None
 
 
 def change(before, after=None, operation="delete"):

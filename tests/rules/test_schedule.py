@@ -21,7 +21,7 @@ def due(**fields):
 
 @pytest.mark.parametrize("waiting", ["changed_files", "conversations", "suggestions"])
 def test_anything_waiting_is_curated_at_most_500_at_a_time(waiting):
-    assert due(**{waiting: 9000}) == {"curate": {"limit": 500}}
+    assert due(**{waiting: 9000}) == {"curate": {"limit": 500, "scheduled": True}}
 
 
 def test_changes_are_consolidated_hourly():

@@ -10,7 +10,15 @@ from memtend.client.backend import Which
 from memtend.schemas.live import Learnt, MemoryChange, MemoryPage, StoredMemory, Suggestion
 from memtend.schemas.memory import Status
 from memtend.schemas.reading import ReadOptions
-from memtend.schemas.requests import Correction, Handover, Label, Listing, NewCorpus, Note, Proposal
+from memtend.schemas.requests import (
+    Correction,
+    Handover,
+    Label,
+    Listing,
+    NewCorpus,
+    NewMemory,
+    Proposal,
+)
 from memtend.schemas.server import TokenRole
 from memtend.server.access import require
 from memtend.server.api.context import IdempotencyKey, ToRead, ToSuggest, ToWrite
@@ -71,7 +79,7 @@ async def suggest(context: ToSuggest, proposal: Proposal) -> Suggestion:
 
 @router.post("/memories")
 async def remember(
-    context: ToWrite, note: Note, idempotency_key: IdempotencyKey = None
+    context: ToWrite, note: NewMemory, idempotency_key: IdempotencyKey = None
 ) -> StoredMemory:
     """Store a subject's memory, to be recalled at once. One for everyone is only suggested."""
     state, note = context.state, context.on_behalf(note)

@@ -35,7 +35,7 @@ class SignIn(Frozen):
 
 
 @dataclass(frozen=True)
-class Session:
+class BrowserSession:
     sign_in: SignIn
     folder: Path
 
@@ -59,14 +59,14 @@ class Sessions:
     def __init__(self, home: Home) -> None:
         self._home, self._root = home, home.private / "sign-ins"
 
-    def begin(self, digest: str, hours: float) -> tuple[str, Session]:
+    def begin(self, digest: str, hours: float) -> tuple[str, BrowserSession]:
         """A new session, and the cookie that finds it."""
         cookie, now = secrets.token_urlsafe(), datetime.now(UTC)
         ends_at = now + timedelta(hours=hours)
         sign_in = SignIn(
             digest=digest, form_key=secrets.token_urlsafe(), began_at=now, ends_at=ends_at
         )
-        session = Session(sign_in, self._folder(cookie))
+        session = BrowserSession(sign_in, self._folder(cookie))
         with self._home.lock("sign-ins"):
             for folder in self._root.glob("*"):
                 if not _live(folder):
@@ -75,16 +75,16 @@ class Sessions:
             replace_file(session.folder / "sign-in", sign_in.model_dump_json())
         return cookie, session
 
-    def find(self, cookie: str) -> Session | None:
+    def find(self, cookie: str) -> BrowserSession | None:
         return _live(self._folder(cookie)) if cookie else None
 
     def _folder(self, cookie: str) -> Path:
         return self._root / self._home.keyed("sign-in", cookie)
 
 
-def _live(folder: Path) -> Session | None:
+def _live(folder: Path) -> BrowserSession | None:
     try:
         sign_in = SignIn.model_validate_json((folder / "sign-in").read_bytes())
     except FileNotFoundError:
         return None
-    return Session(sign_in, folder) if sign_in.ends_at > datetime.now(UTC) else None
+    return BrowserSession(sign_in, folder) if sign_in.ends_at > datetime.now(UTC) else None

@@ -14,7 +14,7 @@ from memtend.schemas.server import TokenRole
 from memtend.server.access import Caller
 from memtend.server.pages.forms import Fields, SentForm, address_of, fields_sent, own_address
 from memtend.server.pages.rendering import render
-from memtend.server.pages.sessions import Session, Sessions
+from memtend.server.pages.sessions import BrowserSession, Sessions
 from memtend.server.state import state_of
 from memtend.store.tables import tokens
 
@@ -27,7 +27,7 @@ _WANTED_SECONDS = 3600
 @dataclass(frozen=True)
 class Operator:
     caller: Caller
-    session: Session
+    session: BrowserSession
 
     @property
     def form_key(self) -> str:
