@@ -11,8 +11,11 @@ from benchmarks.figures import Figure
 from benchmarks.http_load import Clients, memtend_server
 from benchmarks.stopwatch import apart
 from memtend import Client
+from memtend.home import Home
 from memtend.models.embedding import embed
-from memtend.store.connection import opened
+from memtend.schemas.memory import new_id
+from memtend.store.database import Store
+from memtend.store.tables import memories, vectors
 
 _WRITES, _WRITERS = 100, 48
 _SECONDS, _SECONDS_TO_WARM = 15, 5
@@ -22,7 +25,7 @@ def remember(bench: Bench) -> Iterator[Figure]:
     """`remember` until recalled, beside its floor, and writes a second through the server."""
     home, size = bench.folder(), bench.scaled(10_000)
     apart({}, large_home.fill, home, size)
-    ours, floor = apart({}, remember_and_recall, home, bench.folder())
+    ours, floor = apart({}, remember_and_recall, home)
     yield Figure("remember until recalled, median", ours * 1000, "ms")
     yield Figure("one embedding and one DuckDB transaction", floor * 1000, "ms")
     yield Figure("remember over its floor", ours / floor, "x", at_most=2)
@@ -40,12 +43,10 @@ def remember(bench: Bench) -> Iterator[Figure]:
     yield Figure("median time of one", median(written) * 1000, "ms")
 
 
-def remember_and_recall(home: Path, scratch: Path) -> tuple[float, float]:
-    """The floor too opens and releases its file, as every writer that shares one must."""
+def remember_and_recall(home: Path) -> tuple[float, float]:
+    """The floor stores a memory's row and its vector, with no redaction, audit or index."""
     texts, model = workload.memories(2 * _WRITES, seed=5), jobs.embedding_model()
-    with opened(file := scratch / "floor.duckdb") as connection:
-        connection.execute("CREATE TABLE memories (text VARCHAR, vector BLOB)")
-    ours, floor = [], []
+    store, ours, floor = Store(Home(home)), [], []
     with Client(home) as client:
         for n in range(_WRITES):
             whose = {"corpus": jobs.CORPUS, "subject": large_home.subject(n)}
@@ -56,9 +57,12 @@ def remember_and_recall(home: Path, scratch: Path) -> tuple[float, float]:
                 raise RuntimeError("What was remembered is not recalled.")
             ours.append(time.perf_counter() - started)
 
+            with store.read() as tx:
+                other = memories.get(tx, made.id).but(id=new_id(), text=texts[-n - 1])
             started = time.perf_counter()
-            row = [texts[-n - 1], embed([texts[-n - 1]], model).tobytes()]
-            with opened(file) as connection:
-                connection.execute("INSERT INTO memories VALUES (?, ?)", row)
+            [vector] = embed([other.text], model)
+            with store.write(published=False) as tx:
+                memories.replace(tx, {}, {other.id: other}, {other.id: 0})
+                vectors.add(tx, jobs.CORPUS, model, {other.id: vector})
             floor.append(time.perf_counter() - started)
     return median(ours), median(floor)

@@ -2,6 +2,7 @@
 
 import tomllib
 from collections.abc import Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -12,33 +13,49 @@ from memtend.schemas.policy import Policy
 
 Table = dict[str, Any]
 
+_VARIABLES = ("MEMTEND_MODEL", "MEMTEND_LOCAL_MODELS", "OPENAI_BASE_URL")
+
 
 def load_policy(path: Path, corpus: str | None, environment: Mapping[str, str]) -> Policy:
-    written = _read(path)
+    chosen = tuple((name, environment[name]) for name in _VARIABLES if name in environment)
+    policies = _policies(path, _bytes_of(path), chosen)
+    return policies.get(corpus, policies[None])
+
+
+def corpora_named(path: Path) -> set[str]:
+    return set(_parsed(path, _bytes_of(path)).get("corpora", ()))
+
+
+# Every recall and write asks, so that a changed file takes effect at once.
+@lru_cache(16)
+def _policies(
+    path: Path, content: bytes, environment: tuple[tuple[str, str], ...]
+) -> dict[str | None, Policy]:
+    written = _parsed(path, content)
     overrides = written.pop("corpora", {})
     if not isinstance(overrides, dict) or not all(isinstance(t, dict) for t in overrides.values()):
         raise InputError(f"{path}: write each corpus's settings in a [corpora.NAME] table.")
 
     _validated(written, str(path))
-    defaults = _merged(written, _from_environment(environment))
-    policy = _validated(defaults, "MEMTEND_MODEL, MEMTEND_LOCAL_MODELS or OPENAI_BASE_URL")
+    defaults = _merged(written, _from_environment(dict(environment)))
+    policy = _validated(defaults, " or ".join(_VARIABLES))
     # Every table is checked, so that a slip is noticed before its corpus is next run.
-    policies = {
+    return {None: policy} | {
         name: _validated(_merged(defaults, table), f"{path}, [corpora.{name}]")
         for name, table in overrides.items()
     }
-    return policies.get(corpus, policy)
 
 
-def corpora_named(path: Path) -> set[str]:
-    return set(_read(path).get("corpora", ()))
-
-
-def _read(path: Path) -> Table:
+def _bytes_of(path: Path) -> bytes:
     try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        return path.read_bytes()
     except (FileNotFoundError, NotADirectoryError):
-        return {}
+        return b""
+
+
+def _parsed(path: Path, content: bytes) -> Table:
+    try:
+        return tomllib.loads(content.decode("utf-8-sig"))
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
         raise InputError(f"{path} is not TOML in UTF-8: {error}.") from error
 

@@ -14,7 +14,7 @@ from filelock import Timeout
 from memtend.home import Home
 from memtend.pipeline.runs import embedding
 from memtend.publish import compaction
-from memtend.publish.backlog import name_of_disputed, usable_index
+from memtend.publish.backlog import index_and_backlog, name_of_disputed, usable_index
 from memtend.publish.manifest import PublishedCorpus, PublishedIndex, read_manifest, show
 from memtend.publish.segment import keys_of, write_arrays
 from memtend.recall.indexing import segment_of
@@ -45,6 +45,14 @@ class _Changes:
         active = memories.recallable(tx, {entry[-1] for entry in entries}) if entries else []
         blobs = vectors.of(tx, [memory.id for memory in active], model)
         return cls(entries, active, blobs, profiles.scores(tx, [m.id for m in active if m.subject]))
+
+    @classmethod
+    def made_by(cls, tx: Transaction, model: str) -> "_Changes":
+        active, written = memories.just_written(tx), tx.written
+        ids = {memory.id for memory in active}
+        blobs = vectors.of(tx, ids - written.blobs.keys(), model) | written.blobs
+        scores = profiles.scores(tx, ids - written.scores.keys()) | written.scores
+        return cls(written.entries, active, blobs, scores)
 
     @property
     def is_the_rest(self) -> bool:
@@ -106,16 +114,21 @@ def published_at_once(store: Store, name: str, model: str) -> Iterator[Transacti
     with _held_when_nearly_current(store, name, model) as (held, index, is_current):
         earlier = withdrawals.names(home, name)
         with held.write() as tx:
-            seq = index.audit_seq if index and is_current else audit.head(tx)[0]
             yield tx
-        with held.read() as tx:
-            changes = _Changes.after(tx, name, model, seq)
-            if index and changes.is_ready and changes.is_the_rest:
-                index = index.but(segments=index.segments | changes.written(home, name))
-                index = changes.moved_on(index) if is_current else index
-                show(home, name, _published(tx, corpora.get(tx, name), index))
+            changes = _Changes.made_by(tx, model)
+            shown = read_manifest(home).corpora.get(name)
+            # Only a memory that changes or goes can close a conflict.
+            only_adds = is_current and not tx.withdrawn
+        if index and shown and changes.is_ready:
+            index = index.but(segments=index.segments | changes.written(home, name))
+            index = changes.moved_on(index) if is_current else index
+            if only_adds:
+                show(home, name, shown.but(index=index))
+            else:
+                with held.read() as tx:
+                    show(home, name, _published(tx, corpora.get(tx, name), index))
                 withdrawals.remove(home, name, withdrawals.names(home, name) - earlier)
-                is_done = True
+            is_done = True
     if not is_done:
         catch_up(store, name)
     elif index and compaction.crowded(index):
@@ -130,10 +143,9 @@ def _held_when_nearly_current(
     for is_last_try in (False, True):
         with store.held() as held:
             with held.read() as tx:
-                index = usable_index(tx, name, model)
-                backlog = index and audit.changed_after(tx, name, index.audit_seq, _SMALL_BACKLOG)
-            is_current = backlog == [] and not withdrawals.names(store.home, name)
-            if is_current or is_last_try or len(backlog or ()) == _SMALL_BACKLOG:
+                index, backlog = index_and_backlog(tx, name, model, _SMALL_BACKLOG)
+            is_current = bool(index) and not backlog and not withdrawals.names(store.home, name)
+            if is_current or is_last_try or backlog == _SMALL_BACKLOG:
                 yield held, index, is_current
                 return
         catch_up(store, name)

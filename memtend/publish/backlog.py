@@ -36,11 +36,21 @@ def unpublished(tx: Transaction) -> list[str]:
 
 def usable_index(tx: Transaction, name: str, model: str) -> PublishedIndex | None:
     """The published index, unless it is of another format, model or store, or lacks a file."""
+    return index_and_backlog(tx, name, model, most=0)[0]
+
+
+def index_and_backlog(
+    tx: Transaction, name: str, model: str, most: int
+) -> tuple[PublishedIndex | None, int]:
+    """The usable index, and how many entries of the audit log it lacks, up to `most`."""
     index = read_manifest(tx.home).index_of(name)
-    if not index or (index.model, index.audit_hash) != (model, audit.hash_at(tx, index.audit_seq)):
-        return None
+    if not index or index.model != model:
+        return None, 0
+    entries = audit.changed_after(tx, name, index.audit_seq - 1, most + 1)
+    shown = entries.pop(0)[:2] if entries and index.audit_seq else (0, "")
     files = {path.name for path in tx.home.segments(name).glob("*")}
-    return index if index.files <= files else None
+    is_usable = shown == (index.audit_seq, index.audit_hash) and index.files <= files
+    return (index, min(len(entries), most)) if is_usable else (None, 0)
 
 
 def name_of_disputed(keys: Keys) -> str | None:

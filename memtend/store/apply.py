@@ -11,6 +11,8 @@ from memtend.schemas.review import ReviewKind, ReviewQuestion
 from memtend.store.database import Transaction
 from memtend.store.tables import audit, conversations, former_uses, losses, memories, plans, reviews
 
+_ONLY_ADD = (Operation.CREATE, Operation.CONFIRM)
+
 
 def apply(
     tx: Transaction, plan: Plan, guard: LossGuard, *, approved: bool = False, once: bool = False
@@ -18,11 +20,12 @@ def apply(
     """Apply the steps that still hold, with their audit rows. Applying a plan again does nothing.
 
     `approved` means that a person has asked for exactly this, so the loss guard does not hold it.
-    `once` is for a plan that does not outlive the transaction, and so needs no record.
+    `once` is for a plan that was made in this transaction and ends with it, so needs no record.
     """
     if not once and plans.is_applied(tx, plan):
         return Outcome(plan=plan.but(steps=(), rulings=()))
-    plan, current = mark_stale(tx, plan)
+    is_fresh = once and all(change.operation in _ONLY_ADD for change in plan.changes)
+    plan, current = (plan, _as_planned(plan)) if is_fresh else mark_stale(tx, plan)
 
     is_weighed = plan.is_automatic or not approved
     lost, objection = losses.weigh(tx, plan, guard) if is_weighed else ([], None)
@@ -54,6 +57,11 @@ def mark_stale(tx: Transaction, plan: Plan) -> tuple[Plan, dict[str, Memory]]:
     disputed = memories.disputed(tx, plan.corpus) if may_settle else []
     still_open = reviews.open_among(tx, [i for step in plan.steps for i in step.settles])
     return without_stale_steps(plan, current, namesakes, still_open, set(disputed)), current
+
+
+def _as_planned(plan: Plan) -> dict[str, Memory]:
+    first = {change.memory.id: change.before for change in reversed(plan.changes)}
+    return {memory_id: memory for memory_id, memory in first.items() if memory}
 
 
 def _hold(tx: Transaction, plan: Plan, objection: str) -> Outcome:

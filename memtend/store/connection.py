@@ -47,19 +47,12 @@ def opened(path: Path) -> Iterator[duckdb.DuckDBPyConnection]:
     engine = _engine(os.getpid())
     try:
         with attached(engine, path) as name, closing(engine.cursor()) as connection:
-            yield use(connection, name)
+            yield connection.execute(f"USE {name}; SET enable_progress_bar = false")
     except duckdb.FatalException:
         # Such as a checkpoint on a full disk. The instance refuses everything from then on.
         _engine.cache_clear()
         engine.close()
         raise
-
-
-def use(connection: duckdb.DuckDBPyConnection, name: str) -> duckdb.DuckDBPyConnection:
-    return connection.execute(
-        f"USE {name}; SET enable_progress_bar = false; "
-        f"SET dynamic_or_filter_threshold = {_KEYS_A_LOOKUP}"
-    )
 
 
 @contextmanager
@@ -76,7 +69,7 @@ def attached(connection: duckdb.DuckDBPyConnection, path: Path, *options: str) -
 
 @cache
 def _engine(_process_id: int) -> duckdb.DuckDBPyConnection:
-    return connect()
+    return connect().execute(f"SET GLOBAL dynamic_or_filter_threshold = {_KEYS_A_LOOKUP}")
 
 
 def attach(connection: duckdb.DuckDBPyConnection, path: Path, name: str, *options: str) -> None:

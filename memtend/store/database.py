@@ -3,7 +3,8 @@
 import shutil
 import tempfile
 from collections.abc import Callable, Collection, Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -12,12 +13,25 @@ from filelock import FileLock, Timeout
 
 from memtend.errors import BusyError, MemtendError, OvertakenError
 from memtend.home import Home
+from memtend.schemas.memory import Memory
 from memtend.store import withdrawals
-from memtend.store.connection import Sql, attached, opened, remove_database, use
+from memtend.store.connection import Sql, attached, opened, remove_database
 from memtend.store.migrate import migrate
 
 # Far beyond any transaction: a wait this long means that the holder is stuck.
 LOCK_SECONDS = 600
+
+
+@dataclass
+class JustWritten:
+    """What a transaction has stored, so that it can be published without being read back."""
+
+    # The number, hash and memory of each audit entry.
+    entries: list[tuple[int, str, str]] = field(default_factory=list)
+    # By id: each memory with its arrival, its packed vector, and its score.
+    memories: dict[str, tuple[Memory, int]] = field(default_factory=dict)
+    blobs: dict[str, bytes] = field(default_factory=dict)
+    scores: dict[str, float] = field(default_factory=dict)
 
 
 class Transaction(Sql):
@@ -25,6 +39,7 @@ class Transaction(Sql):
         super().__init__(connection)
         self.home = home
         self.now = now
+        self.written = JustWritten()
         # For each corpus, the ids that are withdrawn, or None for all of it.
         self.withdrawn: dict[str, set[str] | None] = {}
         self.before_commit: set[Callable[[Transaction], None]] = set()
@@ -159,12 +174,15 @@ class _HeldStore(Store):
     def __init__(self, home: Home, path: Path, connection: duckdb.DuckDBPyConnection) -> None:
         super().__init__(home, path)
         self._connection = connection
-        self._name = Sql(connection).value("SELECT current_database()")
 
     @contextmanager
     def _open(self) -> Iterator[duckdb.DuckDBPyConnection]:
-        with closing(self._connection.cursor()) as connection:
-            yield use(connection, self._name)
+        try:
+            yield self._connection
+        finally:
+            # It may have been committed.
+            with suppress(duckdb.TransactionException):
+                self._connection.rollback()
 
     @contextmanager
     def locked(self) -> Iterator[None]:

@@ -10,11 +10,7 @@ MIGRATIONS = sorted((Path(__file__).parent / "migrations").glob("[0-9]*"))
 
 
 def migrate(connection: duckdb.DuckDBPyConnection, path: Path) -> None:
-    connection.execute(
-        "CREATE SCHEMA IF NOT EXISTS store;"
-        "CREATE TABLE IF NOT EXISTS store.migrations (version INTEGER, name VARCHAR)"
-    )
-    [(version,)] = connection.execute("SELECT count(*) FROM store.migrations").fetchall()
+    version = _version(connection)
     if version > len(MIGRATIONS):
         raise MemtendError(
             f"{path} has format {version}, and this memtend reads up to {len(MIGRATIONS)}. "
@@ -26,3 +22,14 @@ def migrate(connection: duckdb.DuckDBPyConnection, path: Path) -> None:
             connection.execute(part.read_text(encoding="utf-8"))
         connection.execute("INSERT INTO store.migrations VALUES (?, ?)", [number, migration.name])
         connection.commit()
+
+
+def _version(connection: duckdb.DuckDBPyConnection) -> int:
+    try:
+        return len(connection.execute("FROM store.migrations").fetchall())
+    except duckdb.CatalogException:
+        connection.execute(
+            "CREATE SCHEMA IF NOT EXISTS store;"
+            "CREATE TABLE store.migrations (version INTEGER, name VARCHAR)"
+        )
+        return 0

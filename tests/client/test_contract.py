@@ -129,7 +129,7 @@ def test_learning_at_once_says_what_was_added_and_ended(memory):
 
     [home] = told("spring", "I live in Ghent.", "2026-03-01T09:00:00Z").added
     assert (home.text, home.metadata) == ("User: I live in Ghent.", {"in": "spring"})
-    moved = told("autumn", "I have moved, and now I live in Turin.", "2026-09-01T09:00:00Z")
+    moved = told("autumn", "I moved to Turin.", "2026-09-01T09:00:00Z")
     assert [each.id for each in moved.ended] == [home.id]
     assert [each.text for each in memory.memories(**ANN).memories] == [moved.added[0].text]
     assert recalled(memory, ANN, as_of="2026-04-01") == [home.text]

@@ -39,12 +39,12 @@ def test_writes_at_the_same_time_are_each_a_run_that_can_be_undone(fresh, memten
 
 def test_the_next_run_judges_what_was_remembered_and_learns_nothing_twice(fresh, pipeline):
     fresh.remember("I live in Ghent.", **ANN)
-    fresh.remember("I have moved, and now I live in Turin.", **ANN)
+    fresh.remember("I moved to Turin.", **ANN)
     said = chat("c1", "I am allergic to sesame.", subject="ann")
     [learnt] = fresh.submit([said], corpus="people", learn_now=True).added
 
     assert pipeline.run([said], corpus="people").json["reading"]["unchanged"] == 1
-    assert texts(fresh) == [learnt.text, "I have moved, and now I live in Turin."]
+    assert texts(fresh) == [learnt.text, "I moved to Turin."]
     assert fresh.get(learnt.id, **ANN).evidence == 1
     pipeline("verify")
 

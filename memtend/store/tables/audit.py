@@ -51,6 +51,7 @@ def append(tx: Transaction, plan: Plan) -> dict[str, int]:
             }
             link = row["hash"] = _link(tx.home.key, link, row)
             rows.append(row)
+            tx.written.entries.append((seq, link, change.memory.id))
             first_entries.setdefault(change.memory.id, seq)
     if rows:
         tx.insert("audit", rows)
@@ -61,10 +62,6 @@ def append(tx: Transaction, plan: Plan) -> dict[str, int]:
 def head(tx: Transaction) -> tuple[int, str]:
     last = tx.rows("SELECT seq, hash FROM store.audit ORDER BY seq DESC LIMIT 1")
     return (last[0][0], last[0][1]) if last else (0, "")
-
-
-def hash_at(tx: Transaction, seq: int) -> str:
-    return tx.value("SELECT hash FROM store.audit WHERE seq = $seq", seq=seq) or ""
 
 
 def changed_after(tx: Transaction, corpus: str, seq: int, limit: int) -> list[tuple[int, str, str]]:

@@ -6,7 +6,7 @@ from datetime import datetime
 from pydantic import Field
 
 from memtend.errors import NotFoundError
-from memtend.schemas.memory import Memory
+from memtend.schemas.memory import Memory, Status
 from memtend.schemas.recall import Recalled
 from memtend.store.connection import AMONG_IDS, looked_up
 from memtend.store.database import Transaction
@@ -70,9 +70,10 @@ def standing_like(tx: Transaction, corpus: str, others: Collection[Memory]) -> l
     """Those that may say the same as one of these, but for case, spacing or a final stop."""
     theirs, given = _of_subjects(corpus, {memory.subject for memory in others})
     letters = r"regexp_replace(lower(text), '[\s.!。]', '', 'g')"
-    query = f"""FROM ({theirs}) WHERE {_STANDS}
+    query = f"""SELECT id FROM ({theirs}) WHERE {_STANDS}
                 AND {letters} IN (SELECT {letters} FROM unnest($texts::VARCHAR[]) AS new(text))"""
-    return tx.models(Memory, query, **given, texts={memory.text for memory in others})
+    alike = tx.column(query, **given, texts={memory.text for memory in others})
+    return list(by_id(tx, alike).values())
 
 
 def newest_first(
@@ -158,6 +159,17 @@ def recallable(tx: Transaction, ids: Collection[str]) -> list[Arrived]:
     query = f"""SELECT * EXCLUDE (citations), {profiles.MAY_BE_A_FACT} AS in_profile
                 FROM {_NAMED} WHERE status = 'active'"""
     return tx.models(Arrived, query, ids=ids)
+
+
+def just_written(tx: Transaction) -> list[Arrived]:
+    """As `recallable` would give those that this transaction has stored."""
+    return [
+        Arrived.model_validate(
+            dict(memory, arrival=arrival, in_profile=profiles.may_be_a_fact(memory)), extra="ignore"
+        )
+        for memory, arrival in tx.written.memories.values()
+        if memory.status is Status.ACTIVE
+    ]
 
 
 def standing(tx: Transaction, corpus: str) -> list[Recalled]:
@@ -270,6 +282,10 @@ def replace(
         query = f"DELETE FROM store.memories WHERE id {AMONG_IDS} RETURNING id, arrival"
         arrivals = {**arrivals, **dict(tx.rows(query, ids=stored))}
     tx.insert("memories", [{**dict(m), "arrival": arrivals[m.id]} for m in after.values() if m])
+    for memory_id, new in after.items():
+        tx.written.memories.pop(memory_id, None)
+        if new:
+            tx.written.memories[memory_id] = new, arrivals[memory_id]
 
     changed = [(old, after[old.id]) for old in before.values() if old.id in after]
     _clear(tx, "uses", [old.id for old, new in changed if not new])

@@ -51,13 +51,14 @@ def save(
 
 def add(tx: Transaction, corpus: str, model: str, by_id: Mapping[str, Vectors]) -> None:
     """For memories that have no vector."""
-    if by_id:
+    if blobs := {memory_id: packed(vector) for memory_id, vector in by_id.items()}:
+        tx.written.blobs.update(blobs)
         tx.execute(
             "INSERT INTO store.vectors SELECT unnest($ids), $corpus, $model, unnest($vectors)",
             corpus=corpus,
             model=model,
             ids=list(by_id),
-            vectors=[packed(vector) for vector in by_id.values()],
+            vectors=list(blobs.values()),
         )
 
 
