@@ -1,13 +1,27 @@
-"""Turn the many spellings of a chat message into messages, and messages into a conversation."""
+"""Turn the many spellings of a chat message into messages, and messages into a conversation.
+
+`read_message` is the one decoder: OpenAI's chat messages and Responses items, Anthropic's blocks,
+OpenTelemetry's parts and LangChain's messages, as JSON or as the SDKs' own objects.
+"""
 
 from collections import Counter
 from collections.abc import Iterable
 from datetime import datetime
 from typing import NamedTuple
 
+from pydantic import BaseModel
+
 from memtend.schemas.conversation import Conversation, Function, Message, Role, ToolCall
 from memtend.schemas.reading import ReadOptions
-from memtend.sources.decoding.values import as_label, as_list, as_object, as_objects, as_text, clean
+from memtend.sources.decoding.values import (
+    as_label,
+    as_list,
+    as_object,
+    as_objects,
+    as_text,
+    clean,
+    decoded,
+)
 from memtend.sources.input_file import BrokenRecordError, Fields, InputFile
 
 _ROLE_NAMES = {
@@ -19,8 +33,17 @@ _ROLE_NAMES = {
 _ROLES = {name: role for role, names in _ROLE_NAMES.items() for name in names.split()}
 
 _TEXT_PARTS = {"", "text", "input_text", "output_text", "refusal", "audio_transcription"}
-_CALL_PARTS = {"tool_use", "server_tool_use", "tool_call"}
-_RESULT_PARTS = {"tool_result", "tool_call_response"}
+# How a type's name ends, as in `mcp_tool_use` and `web_search_tool_result`.
+_CALL_PARTS = ("tool_use", "tool_call")
+_RESULT_PARTS = ("tool_result", "tool_call_response")
+_MESSAGE_PARTS = ("text", "image", "image_url", "input_file", "screenshot")
+_LANGCHAIN_CLASSES = ("messagechunk", "message")
+
+_SAID = ("content", "parts", "text", "refusal")
+_RESULTS = ("content", "response", "result", "output")
+_ARGUMENTS = ("arguments", "input", "args", "action", "operation", "code", "queries")
+# Items that carry no one's words, whatever else they hold.
+_UNSPOKEN = {"reasoning", "compaction", "additional_tools", "configuration_update", "remove"}
 # About what Python needs for a message, besides its text.
 _MESSAGE_BYTES = 1500
 
@@ -82,14 +105,17 @@ def read_time(value: object, source: InputFile) -> datetime | None:
         ) from None
 
 
-def read_call(fields: Fields) -> RawToolCall:
+def read_call(fields: Fields, unnamed: str = "tool") -> RawToolCall:
     function = as_object(fields.get("function")) or as_object(fields.get("custom")) or fields
-    arguments = function.get("arguments")
     return RawToolCall(
-        as_label(function.get("name")) or "tool",
-        as_text(function.get("input") if arguments is None else arguments),
+        as_label(function.get("name")) or unnamed,
+        as_text(_first(function, *_ARGUMENTS)),
         as_label(fields.get("call_id") or fields.get("id")),
     )
+
+
+def _first(fields: Fields, *keys: str) -> object:
+    return next((fields[key] for key in keys if fields.get(key) is not None), None)
 
 
 def kind_of(part: Fields) -> str:
@@ -117,8 +143,10 @@ def text_of(content: object) -> str:
 def result_of(content: object) -> str:
     """A tool's result, which may be parts like a message's or plain data."""
     parts = as_objects(content) or [as_object(content)]
-    if all(kind_of(part).endswith(("text", "image")) for part in parts):
+    if all(kind_of(part).endswith(_MESSAGE_PARTS) for part in parts):
         return text_of(content)
+    if any("encrypted_content" in part for part in as_objects(content)):
+        content = [{k: v for k, v in part.items() if k != "encrypted_content"} for part in parts]
     return as_text(content) if content != [] else ""
 
 
@@ -130,20 +158,111 @@ def with_content(turn: RawMessage, content: object) -> list[RawMessage]:
     results = [
         RawMessage(
             Role.TOOL,
-            result_of(part.get("content") or part.get("response") or part.get("result")),
+            result_of(next(filter(None, map(part.get, _RESULTS)), None)),
             turn.id,
             turn.timestamp,
-            answers=as_label(part.get("tool_use_id") or part.get("id")),
+            answers=as_label(part.get("tool_use_id") or part.get("tool_call_id") or part.get("id")),
         )
         for part in parts
-        if kind_of(part) in _RESULT_PARTS
+        if kind_of(part).endswith(_RESULT_PARTS)
     ]
-    calls = tuple(read_call(part) for part in parts if kind_of(part) in _CALL_PARTS)
+    # LangChain lists a call both among the parts and beside them.
+    listed = {call.id for call in turn.calls} - {None}
+    asked = (read_call(part) for part in parts if kind_of(part).endswith(_CALL_PARTS))
+    calls = tuple(call for call in asked if call.id not in listed)
     text = result_of(content) if turn.role is Role.TOOL and not results else text_of(content)
     own = turn._replace(content=text, calls=turn.calls + calls)
     if results and own.is_empty:
         return results
     return [own, *results] if own.calls else [*results, own]
+
+
+def message_fields(message: object) -> Fields:
+    """A message as one flat object, whatever wraps it. What is no message gives an empty one."""
+    match message:
+        case BaseModel():
+            return message.model_dump()
+        case [str(role), str() | list() as content]:
+            return {"role": role, "content": content}
+        case {"lc": 1, "id": [*_, str(class_name)], "kwargs": {**fields}}:
+            return {"type": class_name, **fields}
+        case {"type": str(kind), "data": {"content": _} as fields}:
+            return {**fields, "type": kind}
+    return as_object(message)
+
+
+def is_message(message: object) -> bool:
+    """Whether it has a message's shape. It may still be a broken one."""
+    fields = message_fields(message)
+    return "role" in fields or "content" in fields or _is_item(fields)
+
+
+def read_message(message: object, source: InputFile, usual: Role | None = None) -> list[RawMessage]:
+    """The turns in one message or item, which may be none. `usual` is for one with no role."""
+    fields = message_fields(message)
+    # LangChain puts its summary of a long chat in the user's name.
+    is_summary = as_object(fields.get("additional_kwargs")).get("lc_source") == "summarization"
+    if is_summary or kind_of(fields) in _UNSPOKEN:
+        return []
+    turn = RawMessage(
+        Role.ASSISTANT,
+        id=as_label(fields.get("id")),
+        timestamp=read_time(fields.get("timestamp"), source),
+    )
+    if _is_item(fields):
+        return _item(turn, fields)
+    speaker = _speaker(fields)
+    turn = turn._replace(
+        role=usual if usual and not speaker else read_role(speaker, source),
+        name=as_label(fields.get("name")),
+        calls=_calls(fields),
+        answers=as_label(fields.get("tool_call_id")),
+    )
+    if not turn.calls and not any(key in fields for key in _SAID):
+        raise BrokenRecordError("a message has no content; name its key with --column content=KEY")
+    said = _first(fields, *_SAID)
+    return with_content(turn, "" if said is None else _plain(said))
+
+
+def _speaker(fields: Fields) -> object:
+    """The role, or else LangChain's type: `ai`, or a class such as `AIMessageChunk`."""
+    if fields.get("role") is not None:
+        return fields["role"]
+    kind = kind_of(fields)
+    return next((kind.removesuffix(end) for end in _LANGCHAIN_CLASSES if kind.endswith(end)), kind)
+
+
+def _plain(value: object) -> object:
+    """A reply's parts and calls are often put into a history as the SDK's own objects."""
+    if not isinstance(value, list | tuple):
+        return value
+    return [each.model_dump() if isinstance(each, BaseModel) else each for each in value]
+
+
+def _calls(fields: Fields) -> tuple[RawToolCall, ...]:
+    for holder in (fields, as_object(fields.get("additional_kwargs"))):
+        listed = as_objects(_plain(decoded(holder.get("tool_calls"))))
+        if calls := listed or as_objects([holder.get("function_call")]):
+            return tuple(map(read_call, calls))
+    return ()
+
+
+def _is_item(fields: Fields) -> bool:
+    """A Responses item that is no message. New types keep coming, so it goes by shape."""
+    kind = kind_of(fields)
+    is_typed = "_" in kind or kind in _UNSPOKEN or (bool(kind) and "call_id" in fields)
+    return is_typed and _first(fields, "role", *_SAID) is None
+
+
+def _item(turn: RawMessage, item: Fields) -> list[RawMessage]:
+    """A call, a result, or both for a tool that the provider ran. Bookkeeping gives neither."""
+    kind = kind_of(item)
+    call = read_call(item, kind.removesuffix("_call"))
+    output = _first(item, "output", "outputs", "results")
+    result = turn._replace(role=Role.TOOL, content=result_of(output), answers=call.id)
+    if kind.endswith("_call"):
+        return [turn._replace(calls=(call,)), *([result] if output else [])]
+    return [result] if kind.endswith("_output") else []
 
 
 def assemble(

@@ -1,43 +1,70 @@
-"""Native conversations, of which OpenAI's chat format is a part."""
+"""Native conversations, of which OpenAI's chat format is a part, and bare lists of messages."""
+
+from collections.abc import Iterable, Iterator
 
 from memtend.schemas.conversation import Conversation
 from memtend.schemas.reading import ReadOptions
-from memtend.sources.decoding.values import as_label, as_object, as_objects, decoded, is_set
+from memtend.sources.decoding.columns import match_columns
+from memtend.sources.decoding.values import as_list, as_object, decoded, is_set
 from memtend.sources.formats.messages import (
     RawMessage,
     assemble,
-    read_call,
-    read_role,
-    read_time,
-    with_content,
+    is_message,
+    kind_of,
+    message_fields,
+    read_message,
 )
-from memtend.sources.input_file import BrokenRecordError, Fields, Format, InputFile, one_by_one
-
-_SAID = ("content", "parts", "text", "refusal")
+from memtend.sources.input_file import BrokenRecordError, Fields, Format, InputFile, Record
 
 
 def recognises(fields: Fields, options: ReadOptions) -> bool:
     messages = decoded(fields.get(options.columns.get("messages", "messages")))
     role = options.columns.get("role", "role")
-    return messages == [] or any(role in item or "content" in item for item in as_objects(messages))
+    return (
+        messages == []
+        or any(is_message(each) or role in as_object(each) for each in as_list(messages))
+        or _is_langchain_message(fields, options)
+        or is_responses_item(fields, options)
+    )
 
 
-def read_message(message: Fields, source: InputFile) -> list[RawMessage]:
-    calls = as_objects(decoded(message.get("tool_calls"))) or as_objects(
-        [message.get("function_call")]
+def _is_langchain_message(fields: Fields, options: ReadOptions) -> bool:
+    message = message_fields(fields)
+    is_spoken = kind_of(message) in ("human", "ai", "humanmessage", "aimessage")
+    return is_spoken and "role" not in message and _stands_alone(fields, options)
+
+
+def is_responses_item(fields: Fields, options: ReadOptions) -> bool:
+    """Whether a record is an item of a saved history, and cannot be a row of a table."""
+    is_item = (kind_of(fields) == "message" and isinstance(fields.get("content"), list)) or (
+        kind_of(fields) == "function_call" and "role" not in fields
     )
-    turn = RawMessage(
-        read_role(message.get("role"), source),
-        id=as_label(message.get("id")),
-        timestamp=read_time(message.get("timestamp"), source),
-        name=as_label(message.get("name")),
-        calls=tuple(map(read_call, calls)),
-        answers=as_label(message.get("tool_call_id")),
-    )
-    if not calls and not any(key in message for key in _SAID):
-        raise BrokenRecordError("a message has no content; name its key with --column content=KEY")
-    said = (message[key] for key in _SAID if message.get(key) is not None)
-    return with_content(turn, next(said, ""))
+    return is_item and _stands_alone(fields, options)
+
+
+def _stands_alone(fields: Fields, options: ReadOptions) -> bool:
+    """A message that names no conversation and no person. Its `id` is its own."""
+    columns = match_columns(fields.keys() - {"id"}, options)
+    return is_message(fields) and not columns.keys() & {"messages", "conversation", "subject"}
+
+
+def read(records: Iterable[Record], source: InputFile) -> Iterator[Conversation]:
+    """Each record is a conversation, or else the whole file is the messages of one."""
+    turns: list[RawMessage] = []
+    is_one = None
+    for position, fields, *_ in source.sound(records):
+        if is_one is None:
+            is_one = _stands_alone(fields, source.options)
+        conversation = None
+        with source.at(position):
+            if is_one and _stands_alone(fields, source.options):
+                turns += read_message(_renamed(fields, source), source)
+            else:
+                conversation = parse(fields, source)
+        if conversation is not None:
+            yield conversation
+    if turns:
+        yield assemble(turns)
 
 
 def parse(record: Fields, source: InputFile) -> Conversation | None:
@@ -52,9 +79,9 @@ def parse(record: Fields, source: InputFile) -> Conversation | None:
         raise BrokenRecordError("its subject is not a string or a number")
     turns = []
     for number, message in enumerate(messages, 1):
-        if not as_object(message):
+        if not (fields := message_fields(message)):
             raise BrokenRecordError(f"message {number} is not an object with a role and content")
-        turns += read_message(_renamed(message, source), source)
+        turns += read_message(_renamed(fields, source), source)
     given_id = record.get(source.options.columns.get("conversation", "id"), record.get("id"))
     return assemble(turns, given_id, record.get("subject"), record.get("project"))
 
@@ -66,4 +93,4 @@ def _renamed(fields: Fields, source: InputFile) -> Fields:
     return {**fields, **{field: fields[key] for field, key in columns.items() if key in fields}}
 
 
-FORMAT: Format[Conversation] = Format("native", recognises, one_by_one(parse))
+FORMAT: Format[Conversation] = Format("native", recognises, read)

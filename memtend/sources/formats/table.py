@@ -15,7 +15,7 @@ from memtend.sources.decoding.groups import Groups
 from memtend.sources.decoding.times import NO_VALUE
 from memtend.sources.decoding.values import as_label, as_objects, decoded
 from memtend.sources.formats import native
-from memtend.sources.formats.messages import RawMessage, assemble, known_role
+from memtend.sources.formats.messages import RawMessage, assemble, known_role, read_message
 from memtend.sources.input_file import (
     BrokenRecordError,
     Fields,
@@ -55,6 +55,10 @@ def read(records: Iterable[Record], source: InputFile) -> Iterator[Conversation]
     rows = source.sound(records)
     first = list(islice(rows, _ROWS_FOR_COLUMNS))
     if not first:
+        return
+    # A saved history opens with what looks like a row: a role and a content.
+    if any(native.is_responses_item(row.fields, source.options) for row in first):
+        yield from native.read(chain(first, rows), source)
         return
     names = list(dict.fromkeys(name for row in first for name in row.fields))
     columns = require_columns(source.name, names, source.options)
@@ -126,7 +130,7 @@ def _conversations(
     rows = []
     for position, fields in given:
         with source.at(position):
-            turns = native.read_message(fields, source)
+            turns = read_message(fields, source)
             subject, project = as_label(fields.get("subject")), as_label(fields.get("project"))
             rows.append(_TableRow(turns, _number(fields.get("order")), subject, project))
     for subject, its_rows in _by_subject(_in_order(rows)).items():
