@@ -39,6 +39,10 @@ class Write:
     memory_id: str | None = None
     idempotency_key: str | None = None
     run_id: str = field(default_factory=new_id)
+    # Whether an update takes the note's `expires_at`, even if that is None.
+    sets_expiry: bool = False
+    # Whether what is deleted may be learnt again from a new conversation.
+    may_be_said_again: bool = False
 
     @property
     def flow(self) -> str:
@@ -149,10 +153,13 @@ def _step_for(tx: Transaction, corpus: str, write: Write, new: Memory | None) ->
     if old.protected:
         raise GateError("That memory is protected, so only an operator may change or delete it.")
     if not (new and write.note):
-        return deletion(old, "Deleted by the application.")
+        step = deletion(old, "Deleted by the application.")
+        return step.but(dismisses=tuple(marks.rereading(old))) if write.may_be_said_again else step
     if not old.is_standing:
         raise GateError("That memory has ended or waits for review. Remember the new text instead.")
     after = old.but(text=new.text, renewed_at=tx.now)
+    if write.sets_expiry:
+        after = after.but(expires_at=new.expires_at)
     if write.note.metadata is not None:
         after = after.but(metadata=new.metadata, earlier_metadata=())
     change = Change(operation=Operation.UPDATE, before=old, after=after, reason="Corrected.")

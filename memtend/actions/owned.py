@@ -1,5 +1,6 @@
 """Reading one subject's memories from the store. Another's are answered like none at all."""
 
+from collections.abc import Iterable, Mapping
 from itertools import islice
 
 from memtend.errors import NotFoundError
@@ -67,6 +68,28 @@ def page(home: Home, corpus: str, listing: Listing) -> MemoryPage:
         memories=tuple(StoredMemory.of(memory) for _, memory in shown),
         next_cursor=str(shown[-1][0]) if found[listing.limit :] else None,
     )
+
+
+def of_anyone(home: Home, corpus: str, memory_ids: Iterable[str]) -> list[StoredMemory]:
+    """For an application that holds the home, and names memories by their ids alone."""
+    with Store(home).read() as tx:
+        require_enabled(corpora.get(tx, corpus))
+        found = memories.by_id(tx, map(storable, memory_ids)).values()
+    return [StoredMemory.of(memory) for memory in found if memory.corpus == corpus]
+
+
+def as_last_seen(home: Home, corpus: str, memory_id: str) -> StoredMemory | None:
+    """Like `of_anyone`, but a deleted one too, for as long as the audit log has it."""
+    with Store(home).read() as tx:
+        entries = audit.of_memory(tx, storable(memory_id))
+    images = (image for entry in reversed(entries) for image in (entry.after, entry.before))
+    last = next((image for image in images if image and image.corpus == corpus), None)
+    return StoredMemory.of(last) if last else next(iter(of_anyone(home, corpus, [memory_id])), None)
+
+
+def subjects_labelled(home: Home, corpus: str, metadata: Mapping[str, object]) -> list[str]:
+    with Store(home).read() as tx:
+        return memories.subjects_labelled(tx, corpus, checked_metadata(metadata))
 
 
 def _labels(memory: Memory) -> set[str]:

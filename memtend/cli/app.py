@@ -15,6 +15,7 @@ from memtend.cli.commands import (
     demo,
     documents,
     erase,
+    hook,
     inspect,
     mcp,
     memory,
@@ -55,6 +56,7 @@ for commands in (
     service,
     serve,
     mcp,
+    hook,
     models,
 ):
     app.add_typer(commands.app)

@@ -23,6 +23,8 @@ from memtend.schemas.recall import Recall, Recalled
 
 # In log odds, for a memory that has every word of the question.
 _FOR_ITS_WORDS = 4.0
+# By words alone, a memory must share this much of a word that no other memory has.
+_RARE_WORDS_TO_MATCH = 0.5
 # In a long message the question stands before or after what was pasted.
 _QUERY_END_CHARS = 500
 # About 50 MB of columns. An entry counts for a hundred rows more, and for at most all of them.
@@ -69,12 +71,14 @@ class Index:
         as_of: date | None = None,
         limit: int | None = None,
         only_relevant: bool = False,
+        by_words_alone: bool = False,
     ) -> Recall:
         """All that stands in scope if it fits the budget; else the core, then the best matches.
 
         `project` leaves out what belongs to other projects. `tech`, `kind` and `metadata` leave
         out whatever lacks them. `exclude` has the ids of what the agent was given already: one
         that has ended since is shown again, with what holds now. A blank query finds the newest.
+        `by_words_alone` loads no model, and gives only matches unless everything fits.
         """
         columns = self._columns(subject)
         served = columns.served(now, _filters(project, tech, kind, metadata))
@@ -82,7 +86,8 @@ class Index:
         if builder.room <= 0 or not served.any():
             return Recall()
 
-        search, given = self._search(query, columns), columns.rows_of(exclude)
+        search = (_by_words if by_words_alone else self._search)(query, columns)
+        given = columns.rows_of(exclude)
         if as_of:
             now = min(now, last_moment(as_of))
             held, outdated = served & columns.held_at(last_moment(as_of)), given[:0]
@@ -103,7 +108,10 @@ class Index:
             if not everything.add(np.flatnonzero(held)).size:
                 search.add_history(everything, held, history)
                 return everything.recall(now, search.scores_of)
-        search.fill(builder, held, history, outdated)
+        if by_words_alone:
+            search.fill_by_score(builder, held, history, floor=MATCH_ODDS)
+        else:
+            search.fill(builder, held, history, outdated)
         return builder.recall(now, search.scores_of)
 
     def listing(
@@ -114,10 +122,13 @@ class Index:
         rows = np.flatnonzero(columns.served(now, _filters(kind=kind)) & columns.stands)
         return columns.memories(columns.firmest_first(rows), now), len(rows)
 
-    def core(self, *, subject: str | None, now: datetime) -> list[Recalled]:
+    def core(
+        self, *, subject: str | None, now: datetime, project: str | None = None
+    ) -> list[Recalled]:
         """Constraints, then strong memories, each newest first."""
         columns = self._columns(subject)
-        found = columns.memories(np.flatnonzero(columns.served(now) & columns.is_core), now)
+        rows = np.flatnonzero(columns.served(now, _filters(project)) & columns.is_core)
+        found = columns.memories(rows, now)
         return sorted(_by_id(found), key=lambda m: (m.priority.rank, m.created_at), reverse=True)
 
     def profile(self, *, subject: str | None, now: datetime) -> list[Recalled]:
@@ -143,8 +154,7 @@ class Index:
         if not query.strip():
             odds = np.full(len(columns), -np.inf, np.float32)
             return IndexSearch(columns, odds, columns.said - columns.said.max(), has_question=False)
-        if len(query) > 2 * _QUERY_END_CHARS:
-            query = f"{query[-_QUERY_END_CHARS:]} {query[:_QUERY_END_CHARS]}"
+        query = _ends_of(query)
         [asked] = embed([query], self._model)
         as_said, as_answered = columns.cosines(np.stack([asked, as_answers(asked, self._model)]))
         by_words = word_scores(columns, query)
@@ -152,6 +162,18 @@ class Index:
         odds += by_words * (_FOR_ITS_WORDS / full_match(query, len(columns)))
         ranks = relevance(by_words, as_said + as_answered, columns.follows)
         return IndexSearch(columns, odds, ranks, has_question=True)
+
+
+def _by_words(query: str, columns: MemoryColumns) -> IndexSearch:
+    scores = word_scores(columns, _ends_of(query))
+    in_rare_words = scores / full_match("", len(columns))
+    odds = MATCH_ODDS + _FOR_ITS_WORDS * (in_rare_words - _RARE_WORDS_TO_MATCH)
+    return IndexSearch(columns, odds, scores, has_question=True)
+
+
+def _ends_of(query: str) -> str:
+    is_long = len(query) > 2 * _QUERY_END_CHARS
+    return f"{query[-_QUERY_END_CHARS:]} {query[:_QUERY_END_CHARS]}" if is_long else query
 
 
 def _filters(

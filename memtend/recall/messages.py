@@ -4,8 +4,10 @@ It joins messages that are there instead of adding turns, since many models acce
 system message, and only turns that alternate.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
+
+from pydantic import BaseModel
 
 from memtend.recall.block import strip_blocks
 
@@ -35,27 +37,44 @@ def with_prefix(messages: Sequence[Any], prefix: str) -> list[Any]:
     return [led_by(messages[0], prefix), *messages[1:]]
 
 
-def led_by(message: Mapping[str, Any], text: str) -> dict[str, Any]:
-    content = message.get("content") or ""
+def led_by(message: Any, text: str) -> Any:
+    changed = {"content": _leading(text, _field(message, "content") or "")}
+    if isinstance(message, BaseModel):
+        return message.model_copy(update=changed)
+    return {**message, **changed}
+
+
+def _leading(text: str, content: Any) -> str | list[Any]:
     if isinstance(content, str):
-        return {**message, "content": f"{text}\n\n{content}" if content else text}
-    parts = list(content)
+        return f"{text}\n\n{content}" if content else text
+    parts = _parts(content)
     # Right before the words, as some APIs want tools' results first.
     at = next((n for n, part in enumerate(parts) if _is_text(part)), None)
     parts.insert(at or 0, {"type": "text" if at is None else parts[at]["type"], "text": text})
-    return {**message, "content": parts}
+    return parts
+
+
+def _field(message: object, name: str) -> Any:
+    """A history may hold an SDK's own objects, and LangChain's holds nothing else."""
+    if isinstance(message, Mapping):
+        return message.get(name)
+    return getattr(message, name, None) if isinstance(message, BaseModel) else None
 
 
 def _role(message: object) -> object:
-    # A history may also hold an SDK's own reply objects. They pass through untouched.
-    return message.get("role") if isinstance(message, Mapping) else None
+    role = _field(message, "role") or _field(message, "type")
+    return "user" if role == "human" else role
 
 
-def _text(message: Mapping[str, Any]) -> str:
-    content = message.get("content") or ""
+def _text(message: object) -> str:
+    content = _field(message, "content") or ""
     if isinstance(content, str):
         return content
-    return "\n".join(part["text"] for part in content if _is_text(part))
+    return "\n".join(part["text"] for part in _parts(content) if _is_text(part))
+
+
+def _parts(content: Iterable[Any]) -> list[Any]:
+    return [{"type": "text", "text": each} if isinstance(each, str) else each for each in content]
 
 
 def _is_text(part: object) -> bool:

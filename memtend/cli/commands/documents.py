@@ -1,6 +1,8 @@
 """`memory export` and `memory sync`: a corpus as a file."""
 
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -10,7 +12,7 @@ from typer import Option
 
 from memtend.cli import options
 from memtend.cli.opening import changing, open_home
-from memtend.cli.output import harmless, harmless_json
+from memtend.cli.output import harmless, harmless_json, warn
 from memtend.cli.summaries import conclude
 from memtend.errors import InputError
 
@@ -20,6 +22,10 @@ app = typer.Typer()
 class ExportFormat(StrEnum):
     MARKDOWN = "markdown"
     JSONL = "jsonl"
+    AGENTS_MD = "agents-md"
+
+
+_BLOCK_TOKENS = 2000
 
 
 @app.command()
@@ -31,11 +37,25 @@ def export(
     output: Annotated[
         Path | None, Option(dir_okay=False, help="The file to write, in place of standard output.")
     ] = None,
+    project: Annotated[
+        str | None, Option(help="For agents-md: leave out other projects' memories.")
+    ] = None,
+    budget: Annotated[
+        int | None, Option(min=50, help=f"For agents-md: the most tokens, or else {_BLOCK_TOKENS}.")
+    ] = None,
     home: options.HomeOption = options.DEFAULT_HOME,
 ) -> None:
-    """Write a corpus as Markdown for `memory sync`, or as JSON Lines for `import`."""
+    """Write Markdown for `memory sync`, JSON Lines for `import`, or a block for an AGENTS.md."""
+    from memtend.actions.agents_md import has_block
     from memtend.actions.export import as_json_lines, as_markdown
 
+    if format is ExportFormat.AGENTS_MD:
+        _export_block(home, corpus, project, budget or _BLOCK_TOKENS, output)
+        return
+    if project or budget:
+        raise InputError("--project and --budget need --format agents-md.")
+    if output and not format and has_block(output):
+        raise InputError(f"{output} would be replaced whole. Give --format agents-md.")
     is_jsonl = (
         format is ExportFormat.JSONL if format else output and output.suffix.lower() == ".jsonl"
     )
@@ -50,8 +70,29 @@ def export(
         # As bytes, so that it is UTF-8 whatever the terminal's encoding is.
         sys.stdout.buffer.write(content)
         return
-    try:
+    with _writing(output):
         output.write_bytes(content)
+
+
+def _export_block(
+    root: Path, corpus: str, project: str | None, budget: int, output: Path | None
+) -> None:
+    from memtend.actions.agents_md import as_block, keep_in
+
+    block = as_block(open_home(root), corpus, project, budget)
+    for note in block.notes:
+        warn(note)
+    if output:
+        with _writing(output):
+            keep_in(output, block.text)
+    else:
+        sys.stdout.buffer.write(block.text.encode())
+
+
+@contextmanager
+def _writing(output: Path) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise InputError(f"Cannot write {output}: {error.strerror}.") from error
 

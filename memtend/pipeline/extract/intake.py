@@ -10,6 +10,7 @@ from typing import Literal
 from memtend.privacy.metadata import redacted_id, with_redacted_metadata
 from memtend.privacy.own_labels import redacted_metadata
 from memtend.privacy.redactor import Redacted, Redactor, redactor_for
+from memtend.recall.agents_md import without_exports
 from memtend.recall.block import strip_blocks
 from memtend.rules import tracking
 from memtend.rules.corpus_gates import require_enabled
@@ -35,7 +36,7 @@ def as_a_model_sees(conversation: Conversation, redactor: Redactor) -> Redacted:
     messages = tuple(
         message if text == message.content else message.but(content=text)
         for message in conversation.messages
-        for text in [strip_blocks(message.content)]
+        for text in [without_exports(strip_blocks(message.content))]
     )
     return redactor.conversation(
         with_redacted_metadata(conversation.but(messages=messages), redactor)

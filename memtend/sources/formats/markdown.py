@@ -10,6 +10,7 @@ import yaml
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
+from memtend.recall.agents_md import without_exports
 from memtend.schemas.memory import Kind, MemoryRecord, Scope
 from memtend.sources.decoding.values import as_object, clean
 from memtend.sources.input_file import InputFile
@@ -32,7 +33,9 @@ class _MarkdownNote:
 
 
 def read_markdown(text: str, source: InputFile, path: Path | None) -> Iterator[MemoryRecord]:
-    front, body = _front_matter(clean(text).lstrip("\ufeff"))
+    if (own := without_exports(text)) != text:
+        source.left_out["blocks that memtend exported"] += 1
+    front, body = _front_matter(clean(own).lstrip("\ufeff"))
     is_topic = bool(front.keys() & {"name", "description"})
     notes = [note for note in _notes(body, is_topic) if not _repeats_a_topic(note, source, path)]
     title = _title(front, whole=len(notes) == 1)

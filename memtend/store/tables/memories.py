@@ -1,5 +1,6 @@
 """Reading memories. Only `apply` writes them."""
 
+import json
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from datetime import datetime
 
@@ -78,6 +79,15 @@ def newest_first(
     while rows := tx.rows(query, **given, before=before, ended_too=ended_too, now=tx.now):
         yield from ((n, Memory.model_validate_json(row, extra="ignore")) for n, row in rows)
         before = rows[-1][0]
+
+
+def subjects_labelled(tx: Transaction, corpus: str, metadata: Mapping[str, object]) -> list[str]:
+    """Those that have a memory with all this metadata. It scans the corpus."""
+    query = """SELECT DISTINCT subject FROM store.memories
+               WHERE corpus = $corpus AND subject IS NOT NULL
+                 AND json_contains(json_array(metadata, earlier_metadata), $wanted::JSON)
+               ORDER BY subject"""
+    return tx.column(query, corpus=corpus, wanted=json.dumps(metadata))
 
 
 def chained(tx: Transaction, corpus: str, subjects: Collection[str | None]) -> dict[str, Memory]:

@@ -1,0 +1,70 @@
+"""Handing a session's transcript over. Redaction takes seconds, so no one is kept waiting."""
+
+import json
+import subprocess
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from filelock import Timeout
+
+from memtend.adapters.claude_code.events import HookEvent
+from memtend.adapters.claude_code.session_files import SessionFiles
+from memtend.errors import MemtendError
+from memtend.home import Home
+from memtend.schemas.reading import ReadOptions
+
+
+def start_hand_over(event: HookEvent, home: Home, corpus: str, command: Sequence[str]) -> None:
+    """Start `command` on the event, in a process that outlives the hook and Claude Code."""
+    home.require()
+    files = SessionFiles(home, corpus, event.session_id)
+    earlier = files.take_errors()
+    with files.errors.open("ab") as errors:
+        # Claude Code waits for a hook's pipes to close, so the process gets none of them.
+        process = subprocess.Popen(
+            command,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=errors,
+            start_new_session=True,
+        )
+    if process.stdin:
+        with process.stdin:
+            process.stdin.write(json.dumps(event._asdict()).encode())
+    if earlier:
+        raise MemtendError(f"An earlier hand-over reported: {earlier}")
+
+
+def hand_over(event: HookEvent, home: Home, corpus: str, subject: str | None) -> None:
+    """One runs and one waits. The one that waits will read all that a third would."""
+    home.require()
+    files = SessionFiles(home, corpus, event.session_id)
+    with suppress(Timeout), files.lock("waiting", timeout=0) as waiting, files.lock("running"):
+        waiting.release()
+        _record_use(home, corpus, files.take_used())
+        files.remove_old()
+        transcript = Path(event.transcript_path).expanduser()
+        # A session in which nothing was said has none.
+        if transcript.is_file():
+            _submit(transcript, home, corpus, subject)
+
+
+def _record_use(home: Home, corpus: str, memory_ids: Sequence[str]) -> None:
+    from memtend.client.usage import Usage
+
+    if memory_ids:
+        usage = Usage(home)
+        usage.served(corpus, memory_ids)
+        usage.flush()
+
+
+def _submit(transcript: Path, home: Home, corpus: str, subject: str | None) -> None:
+    from memtend.actions.submit import submit_all
+    from memtend.sources.reader import Reader
+
+    reader = Reader(ReadOptions(format="claude-code"))
+    said = reader.conversations_of(transcript, named=False)
+    submit_all(home, corpus, [[each.but(subject=subject) for each in said]])
+    for unreadable in reader.unreadable:
+        raise MemtendError(f"The transcript was handed over in part. {unreadable}.")
