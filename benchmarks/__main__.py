@@ -35,6 +35,7 @@ GROUPS: dict[str, list[Benchmark]] = {
         beside_floor.local,
         beside_floor.llm,
         startup.startup,
+        startup.hook,
         growth.growth,
         growth.consolidation,
         growth.redaction,

@@ -1,17 +1,20 @@
-"""What a small run costs from the shell, beside a Prefect flow that does nothing."""
+"""What a small run costs from the shell, beside a Prefect flow that does nothing; and a hook."""
 
+import json
 import subprocess
 import sys
 import time
 from collections.abc import Iterator, Mapping
 from statistics import median
 
+from benchmarks import jobs, workload
 from benchmarks.bench import Bench
 from benchmarks.figures import Figure
 from benchmarks.stopwatch import environment
 
 _CONVERSATIONS = 20
 _ROUNDS = 3
+_HOOKS = 7
 _TRIVIAL_FLOW = """
 from prefect import flow, task
 
@@ -37,6 +40,19 @@ def startup(bench: Bench) -> Iterator[Figure]:
     yield from _rounds(bench, "no server", temporary)
 
 
+def hook(bench: Bench) -> Iterator[Figure]:
+    """`memtend hook` from its start to its exit, with 10,000 memories."""
+    home = bench.copy(bench.stock(bench.scaled(10_000)))
+    command = ("-P", "-m", "memtend", "hook", "--corpus", jobs.CORPUS, "--home", home)
+    for name in ("SessionStart", "UserPromptSubmit", "Stop"):
+        events = (
+            {"hook_event_name": name, "session_id": f"{name}-{number}", "prompt": prompt}
+            for number, prompt in enumerate(workload.memories(_HOOKS))
+        )
+        seconds = [_seconds({}, *command, given=json.dumps(event)) for event in events]
+        yield Figure(f"{name}, median", median(seconds), "s", at_most=1)
+
+
 def _rounds(bench: Bench, where: str, env: Mapping[str, str]) -> Iterator[Figure]:
     home, script = bench.folder(), bench.folder() / "trivial.py"
     script.write_text(_TRIVIAL_FLOW, encoding="utf-8")
@@ -54,9 +70,11 @@ def _rounds(bench: Bench, where: str, env: Mapping[str, str]) -> Iterator[Figure
     yield Figure(f"{where}: nothing new, more by", idle - trivial, "s", at_most=1)
 
 
-def _seconds(env: Mapping[str, str], *arguments: object) -> float:
+def _seconds(env: Mapping[str, str], *arguments: object, given: str = "") -> float:
     command, started = [sys.executable, *map(str, arguments)], time.perf_counter()
-    done = subprocess.run(command, env=environment(env), capture_output=True, check=False)
+    done = subprocess.run(
+        command, input=given.encode(), env=environment(env), capture_output=True, check=False
+    )
     if done.returncode:
         raise RuntimeError(f"{' '.join(command)} failed:\n{done.stderr.decode()}")
     return time.perf_counter() - started

@@ -11,7 +11,11 @@ from memtend.deployments.connection import free_port, serving
 from tests.support.endpoint import Endpoint
 from tests.support.product import Product
 
-pytest_plugins = ["tests.support.filled_home", "tests.support.prefect_fixtures"]
+pytest_plugins = [
+    "tests.support.agent_model",
+    "tests.support.filled_home",
+    "tests.support.prefect_fixtures",
+]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -29,6 +33,12 @@ os.environ |= {
     "PREFECT_API_URL": OWN_SERVER or f"http://127.0.0.1:{PORT}/api",
     "PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "CRITICAL",
     "COLUMNS": "200",
+    # The frameworks' and mem0's telemetry, and the folder that mem0 makes as it is imported.
+    "LANGSMITH_TRACING_V2": "false",
+    "LANGSMITH_TRACING": "false",
+    "OPENAI_AGENTS_DISABLE_TRACING": "1",
+    "MEM0_TELEMETRY": "False",
+    "MEM0_DIR": str(Path(PREFECT_HOME.name) / "mem0"),
 }
 
 

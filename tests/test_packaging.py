@@ -33,6 +33,13 @@ def test_the_client_imports_neither_prefect_nor_great_expectations():
     assert not loaded_by("from memtend import Client") & {"prefect", "great_expectations"}
 
 
+def test_the_base_install_needs_no_framework():
+    needed = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    assert [each for each in needed if each.startswith(("lang", "mem0", "openai-agents"))] == []
+    loaded = loaded_by("import memtend.adapters.mem0, memtend.adapters.claude_code.handover")
+    assert not loaded & {"agents", "langchain", "langchain_core", "langgraph", "mem0", "prefect"}
+
+
 def test_help_imports_nothing_heavy():
     heavy = {"duckdb", "numpy", "pandas", "polars", "prefect", "openai", "fastapi", "mcp"}
     assert not loaded_by("import memtend.cli.app") & heavy

@@ -73,7 +73,7 @@ def flow_session(home: "Home", corpus: str | None = None) -> Iterator[None]:
     from memtend.store.database import Store
     from memtend.store.tables import corpora
 
-    _collect_less()
+    collect_less()
     # What is plainly wrong is reported before the wait for a server.
     home.policy()
     with Store(home).read() as tx:
@@ -101,7 +101,7 @@ def flow_session(home: "Home", corpus: str | None = None) -> Iterator[None]:
                 batch_watcher.reset(batches)
 
 
-def _collect_less() -> None:
-    """A flow's imports make millions of objects that all stay. Searching them costs seconds."""
+def collect_less() -> None:
+    """Imports make many objects that all stay. Searching them costs a flow seconds."""
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)

@@ -1,5 +1,6 @@
 """`hook`: memory for Claude Code."""
 
+import os
 import sys
 from typing import Annotated
 
@@ -7,6 +8,7 @@ import typer
 from typer import Option
 
 from memtend.cli import options
+from memtend.cli.opening import collect_less
 from memtend.cli.output import harmless_json, print_json
 from memtend.errors import InputError, MemtendError
 
@@ -36,6 +38,9 @@ def hook(
 
     It never exits with 2, which would erase a prompt or keep the agent from stopping.
     """
+    # A prompt waits for this, and numpy's threads take longer to start than they could save.
+    collect_less()
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from memtend.adapters.claude_code import events
     from memtend.home import Home
 
