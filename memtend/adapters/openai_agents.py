@@ -21,6 +21,7 @@ from agents.run import CallModelData, ModelInputData
 from memtend.adapters.chat import Binding, ChatMemory, user_id_in
 from memtend.client import Client
 from memtend.errors import MemtendError
+from memtend.recall.messages import latest_question
 from memtend.schemas.memory import new_id
 
 
@@ -62,12 +63,7 @@ class AgentMemory:
         async def with_memory(call: CallModelData[Any]) -> ModelInputData:
             given = own_filter(call) if own_filter else call.model_data
             data = await given if inspect.isawaitable(given) else given
-            chat = self._binding.chat(call.context, name)
-            system = {"role": "system", "content": data.instructions or ""}
-            first, *items = await asyncio.to_thread(
-                chat.inject, [system, *data.input], chat.session()
-            )
-            return ModelInputData(input=items, instructions=first["content"] or data.instructions)
+            return await asyncio.to_thread(_injected, self._binding.chat(call.context, name), data)
 
         return replace(base, call_model_input_filter=with_memory)
 
@@ -100,3 +96,17 @@ class AgentMemory:
             function_tool(tool, description_override=getattr(ChatMemory, tool.__name__).__doc__)
             for tool in (recall, remember, forget)
         ]
+
+
+def _injected(chat: ChatMemory, data: ModelInputData) -> ModelInputData:
+    """The recall is an item of its own: the SDK takes a changed item for one it has yet to send."""
+    position, question = latest_question(data.input) or (0, "")
+    given = [
+        {"role": "system", "content": data.instructions},
+        {"role": "user", "content": question},
+    ]
+    system, asked = chat.inject(given, chat.session())
+    items = list(data.input)
+    if recall := asked["content"].removesuffix(question).strip():
+        items.insert(position, {"role": "user", "content": recall})
+    return ModelInputData(input=items, instructions=system["content"])

@@ -168,7 +168,7 @@ def _by_words(query: str, columns: MemoryColumns) -> IndexSearch:
     scores = word_scores(columns, _ends_of(query))
     in_rare_words = scores / full_match("", len(columns))
     odds = MATCH_ODDS + _FOR_ITS_WORDS * (in_rare_words - _RARE_WORDS_TO_MATCH)
-    return IndexSearch(columns, odds, scores, has_question=True)
+    return IndexSearch(columns, odds.astype(np.float32), scores, has_question=True)
 
 
 def _ends_of(query: str) -> str:

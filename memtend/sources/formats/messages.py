@@ -184,9 +184,9 @@ def message_fields(message: object) -> Fields:
             return message.model_dump()
         case [str(role), str() | list() as content]:
             return {"role": role, "content": content}
-        case {"lc": 1, "id": [*_, str(class_name)], "kwargs": {**fields}}:
+        case {"lc": 1, "id": [*_, str(class_name)], "kwargs": dict(fields)}:
             return {"type": class_name, **fields}
-        case {"type": str(kind), "data": {"content": _} as fields}:
+        case {"type": str(kind), "data": dict(fields)} if "content" in fields:
             return {**fields, "type": kind}
     return as_object(message)
 
