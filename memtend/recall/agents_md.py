@@ -16,7 +16,6 @@ _OPENING = f"{BEGIN}\n\n{_TITLE}\n\n{_NOTICE}\n"
 _CLOSING = f"\n{END}\n"
 
 _PATH = re.compile(r"[\w@./\\~+-]*[\w@]")
-_MARKUP = {"<!--": "&lt;!--", "-->": "--&gt;", "<memtend-": "&lt;memtend ", "</memtend-": "&lt;/"}
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 # A tool's result may have its line breaks escaped.
 _MARKED = re.compile(rf"{BEGIN}(?=[ \t]*(?:[\r\n]|\\+[rn]))(?:(?!{BEGIN}).)*?{END}", re.DOTALL)
@@ -51,14 +50,14 @@ def render(entries: Iterable[Guideline], budget: int) -> tuple[str, int]:
 def _inert(text: str) -> str:
     """On one line, with no comment that could close the block and no `@` that imports a file."""
     text = " ".join(_CONTROLS.sub(" ", text).split())
-    for markup, plain in _MARKUP.items():
-        text = text.replace(markup, plain)
-    if "@" not in text:
-        return text
-    # An `@` is safe between backticks. The text's own go, as they could pair with those.
-    return _PATH.sub(
-        lambda word: f"`{word[0]}`" if "@" in word[0] else word[0], text.replace("`", "")
-    )
+    if "@" in text:
+        # An `@` is safe between backticks. The text's own go, as they could pair with those.
+        text = _PATH.sub(_quoted_if_import, text.replace("`", ""))
+    return text.replace("<!--", "&lt;!--").replace("-->", "--&gt;")
+
+
+def _quoted_if_import(word: re.Match[str]) -> str:
+    return f"`{word[0]}`" if "@" in word[0] else word[0]
 
 
 def without_exports(text: str) -> str:

@@ -2,7 +2,7 @@ import json
 import re
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
@@ -106,6 +106,7 @@ PIECES = [
 ]
 
 
+@example("<!`-- memtend:end -`-> @a")
 @given(st.lists(st.sampled_from(PIECES), min_size=1, max_size=12).map("".join))
 def test_no_text_imports_a_file_or_closes_the_block(text):
     block, _ = render([Guideline(Kind.RULE, f"x {text}"), Guideline(Kind.RULE, "Last.")], 500)

@@ -83,6 +83,7 @@ def test_a_large_core_is_cut_to_what_claude_code_takes(hook, memtend):
 
 def test_a_person_gets_only_their_own(hook, memtend):
     context = hook("SessionStart", "--subject", "u1", corpus="people")
+    assert "--subject" in hook("Stop", "--wait", corpus="people", expect=1)
     assert ("walnuts" in context, "ferries" in context) == (True, False)
     assert "--subject" in memtend("hook", "--print-settings", "--corpus", "people", expect=3).err
 
@@ -115,16 +116,12 @@ def test_the_printed_hooks_answer_with_no_model_and_hand_over_in_the_background(
     assert (conversation["project"], conversation["messages"][0]["content"]) == ("billing", RULE)
 
 
-def test_a_hand_over_that_failed_in_the_background_is_reported_at_the_next_stop(
-    hook, memtend, transcript
-):
+def test_a_hand_over_that_failed_is_reported_at_the_next_stop(hook, memtend, transcript):
     memtend("corpus", "disable", "team")
-    assert hook("Stop", transcript_path=transcript) == ""
-    [errors] = memtend.home.private.glob("hooks/*.errors")
-    deadline = time.monotonic() + 120
-    while not errors.read_text() and time.monotonic() < deadline:
-        time.sleep(0.1)
-    assert "disabled" in hook("Stop", expect=1)
+    hook("Stop", "--wait", transcript_path=transcript, expect=1)
+    memtend("corpus", "enable", "team")
+    assert "team is disabled" in hook("Stop", session_id="s2", expect=1)
+    assert hook("Stop", session_id="s2") == ""
 
 
 @pytest.mark.parametrize("name", ["SessionStart", "UserPromptSubmit", "Stop"])

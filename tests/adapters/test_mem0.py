@@ -96,6 +96,7 @@ def program(memory):
         lambda: memory.update(goats),
         lambda: memory.search("tea", **ANA),
         lambda: memory.search(" ", filters=ANA),
+        lambda: memory.search("tea", filters=ANA, threshold=2),
         lambda: memory.get_all(filters={"topic": "animals"}),
         lambda: memory.add("Soon.", **ANA, expiration_date="soon"),
         memory.delete_all,

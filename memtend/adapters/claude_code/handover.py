@@ -10,30 +10,29 @@ from filelock import Timeout
 
 from memtend.adapters.claude_code.events import HookEvent
 from memtend.adapters.claude_code.session_files import SessionFiles
-from memtend.errors import MemtendError
+from memtend.errors import InputError, MemtendError, without_text
 from memtend.home import Home
+from memtend.schemas.policy import Privacy
 from memtend.schemas.reading import ReadOptions
 
 
 def start_hand_over(event: HookEvent, home: Home, corpus: str, command: Sequence[str]) -> None:
     """Start `command` on the event, in a process that outlives the hook and Claude Code."""
     home.require()
-    files = SessionFiles(home, corpus, event.session_id)
-    earlier = files.take_errors()
-    with files.errors.open("ab") as errors:
-        # Claude Code waits for a hook's pipes to close, so the process gets none of them.
-        process = subprocess.Popen(
-            command,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            stderr=errors,
-            start_new_session=True,
-        )
+    earlier = SessionFiles(home, corpus, event.session_id).take_error()
+    # Claude Code waits for a hook's pipes to close, so the process gets none of them.
+    process = subprocess.Popen(
+        command,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    )
     if process.stdin:
         with process.stdin:
             process.stdin.write(json.dumps(event._asdict()).encode())
     if earlier:
-        raise MemtendError(f"An earlier hand-over reported: {earlier}")
+        raise MemtendError(f"An earlier hand-over failed. {earlier}")
 
 
 def hand_over(event: HookEvent, home: Home, corpus: str, subject: str | None) -> None:
@@ -42,12 +41,23 @@ def hand_over(event: HookEvent, home: Home, corpus: str, subject: str | None) ->
     files = SessionFiles(home, corpus, event.session_id)
     with suppress(Timeout), files.lock("waiting", timeout=0) as waiting, files.lock("running"):
         waiting.release()
-        _record_use(home, corpus, files.take_used())
+        try:
+            require_owner(home, corpus, subject)
+            _record_use(home, corpus, files.take_used())
+            _submit(Path(event.transcript_path).expanduser(), home, corpus, subject)
+        except Exception as error:
+            # In the background, nobody sees it.
+            files.leave_error(without_text(error))
+            raise
         files.remove_old()
-        transcript = Path(event.transcript_path).expanduser()
-        # A session in which nothing was said has none.
-        if transcript.is_file():
-            _submit(transcript, home, corpus, subject)
+
+
+def require_owner(home: Home, corpus: str, subject: str | None) -> None:
+    """In a personal corpus, what is learnt with no subject would be given to everyone."""
+    from memtend.recall.index_cache import IndexCache
+
+    if IndexCache(home).require(corpus).privacy is Privacy.PERSONAL and not subject:
+        raise InputError(f"{corpus} is a personal corpus. Say who you are with --subject.")
 
 
 def _record_use(home: Home, corpus: str, memory_ids: Sequence[str]) -> None:
@@ -63,6 +73,9 @@ def _submit(transcript: Path, home: Home, corpus: str, subject: str | None) -> N
     from memtend.actions.submit import submit_all
     from memtend.sources.reader import Reader
 
+    # A session in which nothing was said has none.
+    if not transcript.is_file():
+        return
     reader = Reader(ReadOptions(format="claude-code"))
     said = reader.conversations_of(transcript, named=False)
     submit_all(home, corpus, [[each.but(subject=subject) for each in said]])

@@ -18,8 +18,8 @@ class SessionFiles:
         self._folder = home.private / "hooks"
         self._folder.mkdir(exist_ok=True)
         self._name = home.keyed("hook", f"{corpus} {session_id}")
-        # What a hand-over in the background has to say. The next hook shows it.
-        self.errors = self._folder / f"{home.keyed('hook', corpus)}.errors"
+        # The corpus's, since the session that failed may have ended.
+        self._error = self._folder / f"{home.keyed('hook', corpus)}.error"
 
     def lock(self, purpose: str, timeout: float = -1) -> FileLock:
         return FileLock(self._path(purpose), timeout)
@@ -39,27 +39,28 @@ class SessionFiles:
 
     def take_used(self) -> list[str]:
         with self.lock("saving"):
-            return _emptied(self._path("used")).split()
+            return _taken(self._path("used")).split()
 
-    def take_errors(self) -> str:
-        return _emptied(self.errors).strip()
+    def leave_error(self, message: str) -> None:
+        self._error.write_text(message, encoding="utf-8", errors="replace")
+
+    def take_error(self) -> str:
+        return _taken(self._error)
 
     def remove_old(self) -> None:
         for path in self._folder.iterdir():
             with suppress(FileNotFoundError):
-                if path.stat().st_mtime < time.time() - _KEPT_SECONDS and path != self.errors:
+                if path.stat().st_mtime < time.time() - _KEPT_SECONDS:
                     path.unlink()
 
     def _path(self, purpose: str) -> Path:
         return self._folder / f"{self._name}.{purpose}"
 
 
-def _emptied(path: Path) -> str:
-    """It stays in place, as a process may have it open to append."""
+def _taken(path: Path) -> str:
     try:
-        with path.open("r+", encoding="utf-8", errors="replace") as file:
-            text = file.read()
-            file.truncate(0)
+        text = path.read_text(encoding="utf-8")
+        path.unlink()
     except FileNotFoundError:
         return ""
     return text

@@ -93,6 +93,8 @@ class Mem0Memory:
         whose, limit = arguments.filtered(filters, others), arguments.checked_top_k(top_k)
         if not isinstance(query, str) or not query.strip():
             raise BadArgumentError("The query is empty. To list memories, call get_all.")
+        if threshold is not None and not 0 <= threshold <= 1:
+            raise BadArgumentError(f"The threshold is {threshold}. Give one from 0 to 1.")
         scores = {
             memory.id: memory.score
             for subject in self._subjects(whose)

@@ -10,7 +10,7 @@ from typer import Option
 from memtend.cli import options
 from memtend.cli.opening import collect_less
 from memtend.cli.output import harmless_json, print_json
-from memtend.errors import InputError, MemtendError
+from memtend.errors import MemtendError
 
 app = typer.Typer()
 
@@ -41,7 +41,7 @@ def hook(
     # A prompt waits for this, and numpy's threads take longer to start than they could save.
     collect_less()
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    from memtend.adapters.claude_code import events
+    from memtend.adapters.claude_code import events, handover
     from memtend.home import Home
 
     place, subject = Home(home), subject or None
@@ -50,11 +50,7 @@ def hook(
     command += [f"--home={place.root}", *([f"--subject={subject}"] if subject else [])]
     command += [f"--budget={budget}"] if budget != _BUDGET else []
     if print_settings:
-        from memtend.recall.index_cache import IndexCache
-        from memtend.schemas.policy import Privacy
-
-        if IndexCache(place).require(corpus).privacy is Privacy.PERSONAL and not subject:
-            raise InputError(f"{corpus} is a personal corpus. Say who you are with --subject.")
+        handover.require_owner(place, corpus, subject)
         print_json(events.settings([*command, "--wait"] if wait else command))
         return
     event = events.read_event(b"" if sys.stdin.isatty() else sys.stdin.buffer.read())
@@ -65,12 +61,10 @@ def hook(
             if context := context_for(event, place, corpus, subject, budget):
                 print(harmless_json(events.as_answer(event, context)))
         elif event.hook_event_name in events.STOPS:
-            from memtend.adapters.claude_code.handover import hand_over, start_hand_over
-
             if wait:
-                hand_over(event, place, corpus, subject)
+                handover.hand_over(event, place, corpus, subject)
             else:
-                start_hand_over(event, place, corpus, [*command, "--wait"])
+                handover.start_hand_over(event, place, corpus, [*command, "--wait"])
     except MemtendError as error:
         # Whatever its own exit code is.
         raise MemtendError(f"memtend: {error}") from None
