@@ -68,8 +68,9 @@ def test_of_much_memory_a_prompt_gets_only_matches_and_they_count_as_use(hook, m
     assert [line for line in context.splitlines() if line.startswith("- ")] == [
         "- [billing] Releases go out on Tuesdays."
     ]
-    for _ in range(2):
-        assert hook("SessionEnd", "--wait", transcript_path="never-written.jsonl") == ""
+    silent = memtend.file([{"type": "system", "sessionId": "s1", "uuid": "u1"}])
+    for path in ("never-written.jsonl", silent, memtend.file([])):
+        assert hook("SessionEnd", "--wait", transcript_path=str(path)) == ""
     with Store(memtend.home).read() as tx:
         assert tx.rows("SELECT memory_id, recalls FROM store.uses") == [(memtend.id_of("Tues"), 1)]
 

@@ -77,7 +77,12 @@ def _submit(transcript: Path, home: Home, corpus: str, subject: str | None) -> N
     if not transcript.is_file():
         return
     reader = Reader(ReadOptions(format="claude-code"))
-    said = reader.conversations_of(transcript, named=False)
-    submit_all(home, corpus, [[each.but(subject=subject) for each in said]])
+    try:
+        said = [each.but(subject=subject) for each in reader.conversations([transcript])]
+    except InputError:
+        if reader.passed_over:  # It has no messages yet, as after a slash command.
+            return
+        raise
+    submit_all(home, corpus, [said])
     for unreadable in reader.unreadable:
         raise MemtendError(f"The transcript was handed over in part. {unreadable}.")
