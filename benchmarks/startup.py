@@ -1,6 +1,7 @@
 """What a small run costs from the shell, beside a Prefect flow that does nothing; and a hook."""
 
 import json
+import os
 import subprocess
 import sys
 import time
@@ -15,6 +16,8 @@ from benchmarks.stopwatch import environment
 _CONVERSATIONS = 20
 _ROUNDS = 3
 _HOOKS = 7
+# For the process that a `Stop` leaves behind to end.
+_BACKGROUND_SECONDS = 3
 _TRIVIAL_FLOW = """
 from prefect import flow, task
 
@@ -49,8 +52,16 @@ def hook(bench: Bench) -> Iterator[Figure]:
             {"hook_event_name": name, "session_id": f"{name}-{number}", "prompt": prompt}
             for number, prompt in enumerate(workload.memories(_HOOKS))
         )
-        seconds = [_seconds({}, *command, given=json.dumps(event)) for event in events]
+        seconds, before = [], _childrens_cpu()
+        for event in events:
+            seconds.append(_seconds({}, *command, given=json.dumps(event)))
+            time.sleep(_BACKGROUND_SECONDS if name == "Stop" else 0)
         yield Figure(f"{name}, median", median(seconds), "s", at_most=1)
+        yield Figure(f"{name}, mean processor time", (_childrens_cpu() - before) / _HOOKS, "s")
+
+
+def _childrens_cpu() -> float:
+    return os.times().children_user + os.times().children_system
 
 
 def _rounds(bench: Bench, where: str, env: Mapping[str, str]) -> Iterator[Figure]:
