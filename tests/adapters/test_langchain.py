@@ -8,8 +8,10 @@ from langchain_openai import ChatOpenAI
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, MessagesState, StateGraph
 
+from memtend import Client
 from memtend.adapters.langchain import MemoryMiddleware
 from memtend.errors import InputError
+from tests.support.serving import served, token_for
 
 
 @dataclass
@@ -110,3 +112,14 @@ def test_a_session_injects_into_langchains_messages(client):
         before = str(asked)
         _, led = session.inject([asked])
         assert (type(led), "Tuesdays" in str(led), str(asked)) == (type(asked), True, before)
+
+
+def test_a_client_of_a_server_will_do(memtend, filled, agent_model, handed_over):
+    token = token_for(memtend.home, "app", "write", "people")
+    with served(memtend.home) as url, Client(url=url, token=token) as client:
+        memory = MemoryMiddleware(client, corpus="people", learn_now=False)
+        agent_model.replies.append(("recall", {"query": "music"}))
+        create_agent("openai:scripted", middleware=[memory]).invoke(*says("Hello.", user_id="u1"))
+    assert "walnuts" in agent_model.last
+    roles = [message["role"] for message in handed_over()[0]["messages"]]
+    assert roles == ["user", "assistant", "tool", "assistant"]

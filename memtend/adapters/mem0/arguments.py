@@ -19,7 +19,7 @@ class UnsupportedError(InputError, NotImplementedError):
         super().__init__(f"memtend does not support mem0's {what}. {way_out}")
 
 
-class Selection(NamedTuple):
+class IdsAndLabels(NamedTuple):
     """Whose memories a call is about, and the metadata that they have."""
 
     subject: str
@@ -27,17 +27,17 @@ class Selection(NamedTuple):
     has_user: bool
 
 
-def selection(ids: Mapping[str, object], metadata: Mapping[str, Any] | None = None) -> Selection:
+def selection(ids: Mapping[str, object], metadata: Mapping[str, Any] | None = None) -> IdsAndLabels:
     named = {key: str(ids[key]).strip() for key in IDS if ids.get(key) is not None}
     if blank := [key for key, value in named.items() if not value]:
         raise BadArgumentError(f"{blank[0]} is empty. Give an id, or leave it out.")
     if not (subject := subject_of(named)):
         raise BadArgumentError(f"Give at least one of: {', '.join(IDS)}.")
     has_user = named.pop("user_id", None) is not None
-    return Selection(subject, without_ids(metadata or {}) | named, has_user)
+    return IdsAndLabels(subject, without_ids(metadata or {}) | named, has_user)
 
 
-def filtered(filters: Mapping[str, Any] | None, others: Mapping[str, object]) -> Selection:
+def filtered(filters: Mapping[str, Any] | None, others: Mapping[str, object]) -> IdsAndLabels:
     for name in others:
         hint = f"Give it as filters={{{name!r}: ...}}." if name in IDS else "Leave it out."
         raise BadArgumentError(f"{name} is not an argument of this call. {hint}")

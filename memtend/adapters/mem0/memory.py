@@ -10,7 +10,7 @@ from typing import Any, NoReturn, Self
 from memtend.actions import live, owned
 from memtend.actions.record_intake import checked_text
 from memtend.adapters.mem0 import arguments, results
-from memtend.adapters.mem0.arguments import BadArgumentError, Selection, UnsupportedError
+from memtend.adapters.mem0.arguments import BadArgumentError, IdsAndLabels, UnsupportedError
 from memtend.adapters.mem0.results import Result
 from memtend.client import Client
 from memtend.errors import GateError, MemtendError
@@ -19,7 +19,7 @@ from memtend.schemas.conversation import Role
 from memtend.schemas.live import StoredMemory
 from memtend.schemas.memory import new_id
 from memtend.schemas.metadata import checked_metadata
-from memtend.schemas.requests import MOST_A_PAGE, Note
+from memtend.schemas.requests import MOST_A_PAGE, NewMemory
 from memtend.sources.formats.mem0 import user_of
 from memtend.sources.reader import parse_conversation
 from memtend.store.database import Store
@@ -144,7 +144,7 @@ class Mem0Memory:
             raise BadArgumentError("Give at least one of: text, metadata, expiration_date.")
         old = self._existing(memory_id)
         is_kept = expiration_date is _AS_IT_IS
-        note = Note(
+        note = NewMemory(
             text=old.text if text is None else text,
             metadata=old.metadata | arguments.without_ids(metadata) if metadata else None,
             expires_at=old.expires_at if is_kept else arguments.expiry(expiration_date),
@@ -182,7 +182,7 @@ class Mem0Memory:
         self.close()
 
     def _learn(
-        self, said: list[object], whose: Selection, expires_at: datetime | None
+        self, said: list[object], whose: IdsAndLabels, expires_at: datetime | None
     ) -> list[Result]:
         # Each call is a conversation of its own, as it is for mem0.
         record = {"id": new_id(), "subject": whose.subject, "metadata": whose.labels}
@@ -193,11 +193,11 @@ class Mem0Memory:
             _log.warning("memtend may have learnt less than was said: %s", finding)
         new = [memory for memory in learnt.added if not memory.valid_to]
         if expires_at:
-            self._change([(each, Note(text=each.text, expires_at=expires_at)) for each in new])
+            self._change([(each, NewMemory(text=each.text, expires_at=expires_at)) for each in new])
         return [_added(memory, whose) for memory in new]
 
     def _remember(
-        self, said: list[object], whose: Selection, expires_at: datetime | None
+        self, said: list[object], whose: IdsAndLabels, expires_at: datetime | None
     ) -> list[Result]:
         messages = parse_conversation({"messages": said}).messages
         # All are checked before any is stored.
@@ -219,7 +219,7 @@ class Mem0Memory:
             found.append(_added(memory, whose) | speaker)
         return found
 
-    def _subjects(self, whose: Selection) -> list[str]:
+    def _subjects(self, whose: IdsAndLabels) -> list[str]:
         if whose.has_user:
             return [whose.subject]
         subjects = owned.subjects_labelled(self._home, self._corpus, whose.labels)
@@ -229,7 +229,7 @@ class Mem0Memory:
             )
         return subjects
 
-    def _listed(self, whose: Selection, *, ended_too: bool = False) -> Iterator[StoredMemory]:
+    def _listed(self, whose: IdsAndLabels, *, ended_too: bool = False) -> Iterator[StoredMemory]:
         for subject in self._subjects(whose):
             cursor = None
             while True:
@@ -250,7 +250,7 @@ class Mem0Memory:
             return memory
         raise BadArgumentError(f"Memory with id {memory_id} not found.")
 
-    def _change(self, changes: Sequence[tuple[StoredMemory, Note | None]]) -> None:
+    def _change(self, changes: Sequence[tuple[StoredMemory, NewMemory | None]]) -> None:
         """Update or, with no note, delete. Unlike the client's, it is one transaction for all."""
         if not changes:
             return
@@ -274,7 +274,7 @@ class Mem0Memory:
                 raise outcome
 
 
-def _added(memory: StoredMemory, whose: Selection) -> Result:
+def _added(memory: StoredMemory, whose: IdsAndLabels) -> Result:
     given = checked_metadata(whose.labels)
     if redacted := [key for key in given if memory.metadata.get(key) != given[key]]:
         _log.warning("memtend redacted %s, so no filter finds it by that.", ", ".join(redacted))
