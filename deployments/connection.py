@@ -10,6 +10,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from memtend.deployments.processes import Child, child, is_listening
+from memtend.deployments.profile import profile_url
 from memtend.errors import MemtendError, TransientError
 from memtend.home import Home
 
@@ -34,14 +35,18 @@ _WHILE_WAITING = (
 
 @contextmanager
 def prefect_session(home: Home) -> Iterator[None]:
-    """Use PREFECT_API_URL, or else the home's `memtend up`, or else a temporary server."""
+    """Use PREFECT_API_URL, the home's `memtend up`, Prefect's profile or a temporary server."""
     keep_quiet()
     if url := os.environ.get("PREFECT_API_URL"):
         with connected(url):
             yield
         return
-    keep_state_in(home)
-    if url := service_url(home):
+    own = service_url(home)
+    url = own or profile_url()
+    # The profile's key is in Prefect's own folder, and is for the profile's server alone.
+    if own or not url:
+        keep_state_in(home)
+    if url:
         with reporting_to(url), connected(url):
             yield
         return
@@ -130,7 +135,8 @@ def connected(url: str) -> Iterator[None]:
     with get_client(sync_client=True) as client:
         if client.api_healthcheck():
             raise TransientError(
-                f"{where} cannot be reached. Start it, or correct or unset PREFECT_API_URL."
+                f"{where} cannot be reached. Start it, or correct or unset PREFECT_API_URL, in the "
+                "environment or in Prefect's active profile."
             )
     try:
         yield
