@@ -54,9 +54,8 @@ def llm(bench: Bench) -> Iterator[Figure]:
     calls = len(model.requests)
     floor = calls * _REPLY_SECONDS / _AT_A_TIME
     yield Figure(f"{size:,} conversations", whole.seconds, "s")
-    yield from stages_of(whole)
     yield Figure(f"{calls:,} calls x {_REPLY_SECONDS} s / {_AT_A_TIME}", floor, "s")
-    yield Figure("pipeline over replies", whole.seconds / floor, "x", at_most=1.25)
+    yield Figure("pipeline over replies", whole.seconds / floor, "x", at_most=1.08)
 
 
 def stages_of(timing: Timing) -> Iterator[Figure]:

@@ -3,6 +3,7 @@
 from prefect import flow
 
 from memtend.flows.runtime.dispatch import call_for_consolidation
+from memtend.flows.runtime.overlap import Overlap
 from memtend.flows.runtime.parameters import (
     Again,
     Approve,
@@ -14,15 +15,16 @@ from memtend.flows.runtime.parameters import (
     Sources,
     Subject,
 )
-from memtend.flows.runtime.progress import each_batch
 from memtend.flows.runtime.run_context import corpus_run, report, unless_overtaken, until_spend_cap
 from memtend.flows.runtime.supervision import supervised
 from memtend.pipeline.extract.reading import Selection
+from memtend.pipeline.runs.lifecycle import has_provider_batches
 from memtend.schemas.corpus import CorpusName
 from memtend.schemas.run import Pass, RunSummary
 from memtend.tasks.apply import apply
 from memtend.tasks.check import check, check_batch
 from memtend.tasks.claim import claim
+from memtend.tasks.collect import collect
 from memtend.tasks.curate import curate
 from memtend.tasks.extract import extract
 from memtend.tasks.forget import forget
@@ -48,13 +50,14 @@ def curate_corpus(
     """Learn from the conversations that are due, then enforce the forgetting policy."""
     owner = subject.get_secret_value() if subject else None
     with corpus_run(home, corpus, Pass.CURATE, approve=approve, dry_run=dry_run) as run:
-        extracted = extract(run.id, Selection(sources, read or run.policy.read, owner, since, redo))
-        last: object = extracted
-        with until_spend_cap(run):
-            for batch in each_batch(claim, run.id, limit, wait_for=[extracted]):
+        selection = Selection(sources, read or run.policy.read, owner, since, redo)
+        last: object = extract(run.id, selection)
+        if has_provider_batches(run):
+            last = collect(run.id, wait_for=[last])
+        with until_spend_cap(run), Overlap(run, check_batch, [summarize, curate]) as overlap:
+            for drafted in overlap.each_batch(claim, run.id, limit, wait_for=[last]):
                 with unless_overtaken(run):
-                    summarized = summarize(check_batch(batch))
-                    last = apply(check(judge(curate(summarized))))
+                    last = apply(check(judge(drafted())))
         with unless_overtaken(run):
             last = forgotten = forget(run.id, wait_for=[last])
             for plan in forgotten.plans:

@@ -10,14 +10,16 @@ from memtend.errors import InputError, MemtendError
 from memtend.flows.runtime import artifacts
 from memtend.flows.runtime.dispatch import Dispatcher
 from memtend.flows.runtime.parameters import HomePath
+from memtend.flows.runtime.run_context import api_key_of
 from memtend.flows.runtime.supervision import supervised
 from memtend.home import Home
 from memtend.pipeline.publish import publish
 from memtend.pipeline.sweep import due_work, recover
 from memtend.publish.backlog import corpora_behind
 from memtend.schemas.corpus import Corpus
+from memtend.schemas.provider_batch import ProviderBatch
 from memtend.store.database import Store
-from memtend.store.tables import corpora, sweeps
+from memtend.store.tables import corpora, provider_batches, sweeps
 from memtend.tasks.runtime.options import ONCE
 from memtend.tasks.runtime.withholding import WithheldError, withholding
 
@@ -39,7 +41,7 @@ def sweep(home: HomePath, deployments: Deployments = None) -> dict[str, list[str
     with place.lock("sweep"):
         with Store(place).write(published=False) as tx:
             sweeps.record(tx, name)
-            every = corpora.every(tx)
+            every, orphans = corpora.every(tx), provider_batches.of_erased_corpora(tx)
         dispatcher.mark_lost_runs()
         if place.erasing.exists():
             dispatcher.start("erase")
@@ -49,12 +51,26 @@ def sweep(home: HomePath, deployments: Deployments = None) -> dict[str, list[str
             except WithheldError as error:
                 report[corpus.name] = [f"Failed: {error}"]
                 failed.append(corpus.name)
+        for orphan in orphans:
+            report[orphan.corpus] = [_abandon(place, orphan)]
 
     rows = [(corpus, " ".join(lines) or "Nothing is due.") for corpus, lines in report.items()]
     artifacts.show("sweep", f"Corpora swept: {len(rows)}", ("Corpus", "Result"), rows)
     if failed:
         raise MemtendError(f"The sweep failed for {', '.join(failed)}. The others went ahead.")
     return report
+
+
+def _abandon(home: Home, batch: ProviderBatch) -> str:
+    """No run will come for the batch of a corpus that was erased."""
+    from memtend.pipeline.collect import abandon
+
+    try:
+        model = home.policy(batch.corpus).model
+        abandon(Store(home), batch, model, api_key_of(model))
+    except MemtendError as error:
+        return f"It is erased, but its files at {batch.host} are not deleted yet. {error}"
+    return f"It is erased, and its batch at {batch.host} is being cleared away."
 
 
 @task(name="sweep-corpus", task_run_name="{corpus.name}", **ONCE)

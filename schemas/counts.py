@@ -13,6 +13,12 @@ class Extracted(Frozen):
     unreadable: int
 
 
+class Collected(Frozen):
+    replies: int
+    # Batches that the provider is still at.
+    unfinished: int
+
+
 class Claimed(BatchId):
     conversations: int = 0
     memories: int = 0
@@ -39,6 +45,8 @@ class Curated(BatchId):
     refused: int
     failed: int
     resumed: int
+    # Conversations that left the batch, to wait for the provider's Batch API.
+    deferred: int = 0
 
 
 class Planned(BatchId):

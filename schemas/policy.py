@@ -16,6 +16,7 @@ from memtend.schemas.server import Server
 Days = Annotated[float, Field(gt=0, le=36_500)]
 # TOML has no null, so a limit is switched off with `false`.
 Off = Literal[False]
+Mode = Literal["tools", "json_schema", "json", "md_json"]
 
 
 class Privacy(StrEnum):
@@ -149,6 +150,9 @@ class Spend(Frozen):
 class Price(Frozen):
     prompt: float = Field(ge=0, description="Dollars for a million prompt tokens.")
     completion: float = Field(ge=0, description="Dollars for a million completion tokens.")
+    cached: float | None = Field(
+        None, ge=0, description="Dollars for a million cached prompt tokens, if they cost less."
+    )
 
 
 class ChatModel(Frozen):
@@ -156,8 +160,11 @@ class ChatModel(Frozen):
     base_url: str = Field(
         "https://api.openai.com/v1", pattern=r"^https?://\S+$", description="The endpoint."
     )
-    mode: Literal["tools", "json_schema", "json", "md_json"] = Field(
-        "json_schema", description="How structured output is asked for."
+    mode: Mode = Field("json_schema", description="How structured output is asked for.")
+    batch: bool = Field(
+        False,
+        description="Summarize and curate through the provider's Batch API: half the price, and "
+        "a later run collects the answers.",
     )
     timeout_seconds: PositiveFloat = Field(120, description="The wait for one reply.")
     max_attempts: int = Field(3, ge=1, le=10, description="Requests for one answer, in all.")

@@ -5,8 +5,11 @@ from enum import StrEnum
 from memtend.schemas.base import Frozen, UtcTime
 from memtend.schemas.reading import Unreadable
 
-# Kept in place of a reply's body, so that a rerun splits the material without asking first.
+# Kept in place of a reply's body, so that a rerun knows without asking: the material must be
+# split, it was declined, or the Batch API had no valid answer and a direct request must follow.
 DID_NOT_FIT = "null"
+DECLINED = '"declined"'
+ASK_DIRECTLY = '"ask directly"'
 
 
 class Pass(StrEnum):
@@ -43,6 +46,13 @@ class RunRecord(Frozen):
     prefect_run_id: str | None = None
 
 
+class Spent(Frozen):
+    calls: int = 0
+    tokens: int = 0
+    # None when a price is unknown.
+    usd: float | None = 0
+
+
 class ModelCall(Frozen):
     stage: str
     model: str
@@ -52,6 +62,10 @@ class ModelCall(Frozen):
     cost_usd: float | None = None
     outcome: str
 
+    @property
+    def spent(self) -> Spent:
+        return Spent(calls=1, tokens=self.prompt_tokens + self.completion_tokens, usd=self.cost_usd)
+
 
 class Reply(Frozen):
     """An answer that has been paid for."""
@@ -60,13 +74,6 @@ class Reply(Frozen):
     request: str
     topic: str
     body: str | None
-
-
-class Spent(Frozen):
-    calls: int = 0
-    tokens: int = 0
-    # None when a price is unknown.
-    usd: float | None = 0
 
 
 class Estimate(Frozen):
@@ -124,6 +131,8 @@ class RunSummary(Frozen):
     refusals: dict[str, int] = {}
     reviews: dict[str, int] = {}
     spent: Spent = Spent()
+    # Conversations of the corpus that wait for the provider's Batch API.
+    at_provider: int = 0
     checks: tuple[CheckResult, ...] = ()
     # What an operator should look at. None of them quotes users' text.
     findings: tuple[str, ...] = ()

@@ -31,6 +31,7 @@ class Backlog(Frozen):
 
     changed_files: int = 0
     conversations: int = 0
+    provider_batches: int = 0
     suggestions: int = 0
     # Memories that consolidation has not seen as they now are.
     unjudged: int = 0

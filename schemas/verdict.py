@@ -106,6 +106,8 @@ class Judgement(Frozen):
     key: str
     verdicts: tuple[Verdict, ...] = ()
     promotions: tuple[Promotion, ...] = ()
+    # The memories on which the model failed while it judged the rest, with the reason.
+    unanswered: dict[str, str] = {}
 
 
 class Ruling(Frozen):

@@ -23,7 +23,7 @@ def show_run(summary: RunSummary) -> None:
     }
     rows = {
         "Input": _tally(read),
-        "Conversations": _tally(summary.conversations),
+        "Conversations": _tally(summary.conversations | {"at the provider": summary.at_provider}),
         "Memory changes": _tally(summary.operations),
         "Refused verdicts": _tally(summary.refusals),
         "For review": _tally(summary.reviews),

@@ -18,7 +18,7 @@ from memtend.home import Home
 from memtend.pipeline.publish import publish_what_can_be
 from memtend.pipeline.runs import lifecycle
 from memtend.pipeline.runs.run import Resources, Run
-from memtend.schemas.policy import Policy
+from memtend.schemas.policy import ChatModel, Policy
 from memtend.schemas.run import Pass, RunSummary
 from memtend.store.database import Store
 from memtend.store.tables import corpora
@@ -75,10 +75,17 @@ def report(run: Run) -> RunSummary:
     return summary
 
 
+def api_key_of(model: ChatModel) -> SecretStr:
+    """From the Secret block that the settings name, or else from the environment."""
+    return (
+        _secret(model.api_key_block) if model.name and model.api_key_block else Resources().api_key
+    )
+
+
 def _resources(policy: Policy, cleanup: ExitStack) -> Resources:
-    model, resources = policy.model, Resources(wait_for_turn=rate_limit_of(policy.model))
-    if model.name and model.api_key_block:
-        resources = replace(resources, api_key=_secret(model.api_key_block))
+    resources = Resources(
+        api_key=api_key_of(policy.model), wait_for_turn=rate_limit_of(policy.model), in_flow=True
+    )
     if where := policy.scale_out.dask:
         resources = replace(resources, workers=DaskWorkers(where, cleanup))
     return resources

@@ -13,7 +13,7 @@ from memtend.reports.phrases import DONE, FIELDS
 if TYPE_CHECKING:
     from memtend.home import Home
     from memtend.schemas.plan import Change
-    from memtend.schemas.run import Reading, RunSummary
+    from memtend.schemas.run import Reading, RunSummary, Spent
 
 _CHANGES_SHOWN = 10
 _SKIPS_SHOWN = 20
@@ -60,7 +60,6 @@ def print_summary(home: "Home", summary: "RunSummary") -> None:
         "unreadable": len(reading.unreadable),
         "unrelated files passed over": reading.passed_over,
     }
-    cost = "unknown cost" if spent.usd is None else f"${spent.usd:,.4f}"
     advisories = {f"fail '{c.name}'": c.failing_rows for c in summary.checks if not c.passed}
     lines = {
         "Input": tally(read),
@@ -69,7 +68,9 @@ def print_summary(home: "Home", summary: "RunSummary") -> None:
         "Refused": tally({cause.replace("_", " "): n for cause, n in summary.refusals.items()}),
         "For review": tally({kind.replace("_", " "): n for kind, n in summary.reviews.items()}),
         "Advisory": tally(advisories),
-        "Model": spent.calls and f"{counted(spent.calls, 'call')}, {spent.tokens:,} tokens, {cost}",
+        "Model": spent.calls and spent_in_words(spent),
+        "Batch API": summary.at_provider
+        and f"{counted(summary.at_provider, 'conversation')} there, for a later run to collect",
         "Run": f"{summary.run_id} on {summary.corpus}, {summary.status}",
     }
     for label, line in lines.items():
@@ -77,6 +78,11 @@ def print_summary(home: "Home", summary: "RunSummary") -> None:
             out.print(Text.assemble((f"{label:<14}", "bold"), plain(line)), soft_wrap=True)
     if summary.status is RunStatus.PLANNED:
         out.print(f"Nothing was changed. `memtend apply {summary.run_id}` does exactly this.")
+
+
+def spent_in_words(spent: "Spent") -> str:
+    cost = "unknown cost" if spent.usd is None else f"${spent.usd:,.4f}"
+    return f"{counted(spent.calls, 'call')}, {spent.tokens:,} tokens, {cost}"
 
 
 def tally(counts: Mapping[str, int]) -> str:

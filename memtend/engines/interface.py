@@ -11,7 +11,8 @@ from memtend.schemas.verdict import JudgeBatch, Judgement
 class Engine(Protocol):
     """Stateless and picklable, so that it can run on a worker that never opens the store.
 
-    Each method answers with one result for each item, under the item's key.
+    Each method answers with one result for each item, under the item's key. An item gets
+    none while a request about it is among the budget's `orders`.
     """
 
     @property
@@ -26,6 +27,4 @@ class Engine(Protocol):
         self, summaries: Sequence[Summary], budget: CallBudget
     ) -> Sequence[Candidates | Failure]: ...
 
-    def judge(
-        self, batches: Sequence[JudgeBatch], budget: CallBudget
-    ) -> Sequence[Judgement | Failure]: ...
+    def judge(self, batches: Sequence[JudgeBatch], budget: CallBudget) -> Sequence[Judgement]: ...

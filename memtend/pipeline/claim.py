@@ -5,8 +5,11 @@ from datetime import timedelta
 from memtend.pipeline.apply import blocked_by_held_plan
 from memtend.pipeline.runs.run import Run
 from memtend.rules.corpus_gates import require_enabled
+from memtend.rules.schedule import next_batch_size
 from memtend.schemas.counts import Claimed
+from memtend.schemas.intake import TrackedConversation
 from memtend.schemas.run import Pass, RunStatus
+from memtend.schemas.summary import Transcript
 from memtend.store.tables import batches, claims, conversations, corpora, memories
 
 # Large, so that the loss guard weighs an ordinary pass whole, but bounded, so a plan fits memory.
@@ -19,14 +22,38 @@ def claim(run: Run, limit: int | None) -> Claimed | None:
     with run.store.write(published=False) as tx:
         require_enabled(corpora.get(tx, name))
         earlier, done = batches.claimed_so_far(tx, run.id)
-        due = claims.count_due(tx, name)
+        due = claims.count_free(tx, name)
         left = min(due, limit - done) if limit else due
-        if not left and (earlier or not memories.suggested(tx, name)):
+        size = next_batch_size(left, run.policy.intake.batch_size, overlapping=run.overlaps)
+        claimed = claims.claim(tx, name, size, earlier + 1)
+        if not claimed and (earlier or not memories.suggested(tx, name)):
             return None
-        claimed = claims.claim(tx, name, min(left, run.policy.intake.batch_size))
-        transcripts = {each.key: each for each in conversations.transcripts(tx, claimed)}
-        batch = batches.begin(tx, run.id, name, conversations=claimed, transcripts=transcripts)
+        submitted = claims.submitted_messages(tx, name)
+        said = [
+            _as_far_as(submitted.get(tracked.key), tracked, transcript)
+            for tracked, transcript in zip(
+                claimed, conversations.transcripts(tx, claimed), strict=True
+            )
+        ]
+        batch = batches.begin(
+            tx,
+            run.id,
+            name,
+            conversations=[tracked for tracked, _ in said],
+            transcripts={transcript.key: transcript for _, transcript in said},
+        )
     return Claimed(**dict(batch.id), conversations=len(claimed), done=done, total=done + left)
+
+
+def _as_far_as(
+    length: int | None, tracked: TrackedConversation, transcript: Transcript
+) -> tuple[TrackedConversation, Transcript]:
+    """One that grew at the provider is finished as it was sent, or it would be paid for again."""
+    if length is None:
+        return tracked, transcript
+    said = transcript.conversation
+    sent = said.but(messages=said.messages[: length - tracked.watermark])
+    return tracked.but(chain=tracked.chain[:length]), transcript.but(conversation=sent)
 
 
 def claim_stored(run: Run, revisit: bool) -> Claimed | None:

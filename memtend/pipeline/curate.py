@@ -6,10 +6,10 @@ from memtend.pipeline.runs.drafting import draft, versions
 from memtend.pipeline.runs.run import Run
 from memtend.privacy.metadata import redacted_tags
 from memtend.rules.judging.candidates import without_flawed
-from memtend.schemas.batch import BatchId
+from memtend.schemas.batch import Batch, BatchId
 from memtend.schemas.counts import Curated
 from memtend.schemas.summary import Candidates, Summary, Transcript
-from memtend.store.tables import batches, drafts
+from memtend.store.tables import batches, claims, drafts
 
 
 def curate(run: Run, batch_id: BatchId) -> Curated:
@@ -34,4 +34,13 @@ def curate(run: Run, batch_id: BatchId) -> Curated:
         refused=sum(len(each.refusals) for each in found),
         failed=len(results) - len(found),
         resumed=len(earlier),
+        deferred=_set_aside(run, batch) if run.defers else 0,
     )
+
+
+def _set_aside(run: Run, batch: Batch) -> int:
+    """What waits for the provider leaves the batch, so that the rest can be judged now."""
+    with run.store.write(published=False) as tx:
+        waiting = claims.waiting_for_provider(tx, run.corpus.name, batch.transcripts.keys())
+        batches.leave_out(tx, batch.id, waiting)
+    return len(waiting)

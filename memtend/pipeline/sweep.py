@@ -12,7 +12,7 @@ from memtend.schemas.corpus import Corpus
 from memtend.schemas.run import Pass
 from memtend.schemas.status import DuePass
 from memtend.store.database import Store
-from memtend.store.tables import claims, runs, sweeps
+from memtend.store.tables import claims, provider_batches, runs, sweeps
 
 
 @dataclass(frozen=True)
@@ -44,9 +44,10 @@ def due_work(home: Home, corpus: Corpus) -> DueWork:
     with Store(home).read() as tx:
         known, now = sweeps.stamps(tx, name), tx.now
         backlog = sweeps.backlog(tx, name)
+        submitted = len(provider_batches.of_corpus(tx, name))
         over = backlog.unjudged > 0 and sweeps.core_is_over_budget(tx, name, policy.forgetting)
     changed = sum(file.stamp not in known for file in sources.files)
-    backlog = backlog.but(changed_files=changed, core_over_budget=over)
+    backlog = backlog.but(changed_files=changed, provider_batches=submitted, core_over_budget=over)
 
     notes = list(sources.findings)
     if untried := [flow for flow in Pass if flow not in backlog.succeeded]:

@@ -1,4 +1,4 @@
-"""Which passes are due for a corpus."""
+"""Which passes are due for a corpus, and how much of its backlog a batch takes."""
 
 from datetime import datetime, timedelta
 
@@ -8,6 +8,10 @@ from memtend.schemas.status import Backlog, DuePass
 
 # One late sweep is a busy worker. This many are an outage.
 _MISSED_SWEEPS = 3
+# Fewer conversations than this are judged too quickly for another batch to be worth its requests.
+_WORTH_A_SHORT_LAST_BATCH = 200
+# Drafting this share of a batch takes about as long as judging and applying the rest.
+_LAST_BATCH_SHARE = 1 / 6
 
 
 def orders(backlog: Backlog, schedule: Schedule, now: datetime) -> list[DuePass]:
@@ -29,6 +33,13 @@ def sweep_has_stopped(swept_at: datetime, interval: timedelta, now: datetime) ->
     return now - swept_at > _MISSED_SWEEPS * interval
 
 
+def next_batch_size(left: int, most: int, *, overlapping: bool) -> int:
+    """No request is in flight while a run's last batch is applied, so that one is kept short."""
+    if overlapping and _WORTH_A_SHORT_LAST_BATCH <= left <= most:
+        return left - int(left * _LAST_BATCH_SHARE)
+    return min(left, most)
+
+
 def _may_start(flow: Pass, backlog: Backlog) -> bool:
     """Nothing is scheduled until it has succeeded, so its first success was a person's."""
     held = flow is Pass.CONSOLIDATE and backlog.consolidation_held
@@ -39,6 +50,7 @@ def _curation(backlog: Backlog, schedule: Schedule) -> DuePass | None:
     waiting = {
         "new or changed files": backlog.changed_files,
         "conversations due": backlog.conversations,
+        "batches at the provider": backlog.provider_batches,
         "suggestions": backlog.suggestions,
     }
     reason = ", ".join(f"{what}: {count:,}" for what, count in waiting.items() if count)

@@ -18,6 +18,11 @@ class Allowance:
         calls = self.calls if math.isinf(self.calls) else math.ceil((self.calls - part) / parts)
         return Allowance(calls, self.tokens / parts, self.usd / parts)
 
+    def plus(self, spent: Spent) -> "Allowance":
+        return Allowance(
+            self.calls + spent.calls, self.tokens + spent.tokens, self.usd + (spent.usd or 0)
+        )
+
     def exhausted_by(self, spent: Spent) -> str | None:
         """The measure that has run out, if one has."""
         measures = ("calls", "tokens", "usd")

@@ -5,6 +5,7 @@ to change what one stage answers; it may return None to fall back to the default
 """
 
 import json
+import math
 import sys
 import threading
 import time
@@ -44,6 +45,10 @@ class Raw:
     finish_reason: str = "stop"
     refusal: str | None = None
     error: dict = field(default_factory=dict)
+    # In place of the whole body, and of the usage that the request's length gives.
+    body: object = None
+    usage: dict | None = None
+    headers: dict = field(default_factory=lambda: {"Retry-After": "0"})
 
 
 def verdict(entry, action="keep", **fields):
@@ -78,6 +83,10 @@ DEFAULTS = {
 
 class Endpoint:
     def __init__(self, delay=0.0):
+        # An object with `handle(method, path, headers, body)`, for the routes of the Batch API.
+        self.batch_api = None
+        # As Ollama does, read no more tokens than this and say nothing.
+        self.context = math.inf
         self.script = {}
         self.requests = []
         self.delay = delay
@@ -103,6 +112,15 @@ class Endpoint:
         answer = DEFAULTS[request.stage](request) if scripted is None else scripted
         return answer if isinstance(answer, Raw) else Raw(json.dumps(answer))
 
+    def respond(self, request):
+        """The status, body and headers of the answer."""
+        raw = self.answer(request)
+        if raw.body is not None:
+            return raw.status, raw.body, raw.headers
+        if raw.status != 200:
+            return raw.status, {"error": raw.error}, raw.headers
+        return 200, _completion(request, raw, self.context), raw.headers
+
 
 class _Server(ThreadingHTTPServer):
     request_queue_size = 128
@@ -115,23 +133,33 @@ class _Server(ThreadingHTTPServer):
 
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
-        sent = self.rfile.read(int(self.headers["Content-Length"]))
-        request = Request(json.loads(sent), dict(self.headers))
-        raw = self.server.endpoint.answer(request)
-        reply = _completion(request, raw, len(sent)) if raw.status == 200 else {"error": raw.error}
-        body = json.dumps(reply).encode()
-        self.send_response(raw.status)
-        self.send_header("Content-Type", "application/json")
+        endpoint, headers = self.server.endpoint, {}
+        sent = self.rfile.read(int(self.headers["Content-Length"] or 0))
+        if self.path.endswith("/chat/completions"):
+            status, reply, headers = endpoint.respond(Request(json.loads(sent), dict(self.headers)))
+        elif endpoint.batch_api:
+            status, reply = endpoint.batch_api.handle(self.command, self.path, self.headers, sent)
+        else:
+            status, reply = 404, {"error": {}}
+        body = reply if isinstance(reply, bytes) else json.dumps(reply).encode()
+        self.send_response(status)
+        for header in {"Content-Type": "application/json", **headers}.items():
+            self.send_header(*header)
         self.send_header("Content-Length", str(len(body)))
-        self.send_header("Retry-After", "0")
         self.end_headers()
         self.wfile.write(body)
+
+    def do_GET(self):
+        self.do_POST()
+
+    def do_DELETE(self):
+        self.do_POST()
 
     def log_message(self, *_):
         pass
 
 
-def _completion(request, raw, sent_chars):
+def _completion(request, raw, context):
     message = {"role": "assistant", "content": raw.content, "refusal": raw.refusal}
     if tools := request.body.get("tools"):
         call = {"name": tools[0]["function"]["name"], "arguments": raw.content}
@@ -139,14 +167,16 @@ def _completion(request, raw, sent_chars):
             "content": None,
             "tool_calls": [{"id": "call", "type": "function", "function": call}],
         }
-    prompt, completion = sent_chars // 4, len(raw.content or "") // 4
+    sent = json.dumps(request.body, ensure_ascii=False, separators=(",", ":"))
+    prompt, completion = min(len(sent) // 4, context), len(raw.content or "") // 4
     return {
         "id": "scripted",
         "object": "chat.completion",
         "created": 0,
         "model": request.body["model"],
         "choices": [{"index": 0, "message": message, "finish_reason": raw.finish_reason}],
-        "usage": {
+        "usage": raw.usage
+        or {
             "prompt_tokens": prompt,
             "completion_tokens": completion,
             "total_tokens": prompt + completion,

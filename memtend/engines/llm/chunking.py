@@ -21,11 +21,19 @@ class NumberedText(NamedTuple):
     text: str
     labels: dict[str, str]
 
-    def shown(self) -> dict[str, object]:
-        return {"n": self.n, **self.labels, "text": self.text}
-
 
 Chunk = Sequence[NumberedText]
+
+
+def as_shown(chunk: Chunk) -> list[dict[str, object]]:
+    """A date is given only where it changes."""
+    shown: list[dict[str, object]] = []
+    day = None
+    for entry in chunk:
+        labels = {name: x for name, x in entry.labels.items() if (name, x) != ("date", day)}
+        day = entry.labels.get("date", day)
+        shown.append({"n": entry.n, **labels, "text": entry.text})
+    return shown
 
 
 def day_shown(moment: datetime) -> str:
@@ -75,7 +83,7 @@ def _said(message: Message) -> str:
 
 
 def _length(entry: NumberedText) -> int:
-    return len(to_json(entry.shown()).decode()) + 1
+    return len(to_json(as_shown([entry])).decode())
 
 
 def _pieces(entry: NumberedText, limit: int) -> Iterator[NumberedText]:

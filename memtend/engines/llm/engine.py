@@ -1,18 +1,17 @@
 """The `llm` engine."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import zip_longest
-from typing import TypeVar
+from typing import Generic, TypeVar
 
 from pydantic import SecretStr
 
 from memtend.engines.call_budget import CallBudget
 from memtend.engines.llm import prompt_inputs
-from memtend.engines.llm.caller import ModelCaller
+from memtend.engines.llm.caller import DeferredError, ModelCaller
 from memtend.engines.llm.chunking import Chunk, NumberedText, chunks_of, entries_of, halves
-from memtend.engines.llm.faults import TooLongError, UnusableError
-from memtend.engines.llm.replies import Decisions, Notes, Proposals
+from memtend.engines.llm.faults import DeclinedError, TooLongError, UnusableError
 from memtend.rules.judging.candidates import allowance
 from memtend.rules.judging.judge_batches import halves_of
 from memtend.schemas.base import CHARS_PER_TOKEN
@@ -28,6 +27,14 @@ Found = TypeVar("Found")
 _ROUNDS_IN_A_GROUP = 16
 
 
+@dataclass
+class _Answers(Generic[Part, Found]):
+    found: list[Found] = field(default_factory=list)
+    # The parts that got no usable answer, with the reason.
+    failed: list[tuple[Part, str]] = field(default_factory=list)
+    is_deferred: bool = False
+
+
 @dataclass(frozen=True)
 class LlmEngine:
     privacy: Privacy
@@ -41,14 +48,11 @@ class LlmEngine:
     def summarize(
         self, transcripts: Sequence[Transcript], budget: CallBudget
     ) -> list[Summary | Failure]:
-        caller = self._caller(budget, "summarize")
-        learning = self.policy.learning
+        caller, learning = self._caller(budget, "summarize"), self.policy.learning
 
         def take_notes(transcript: Transcript, chunk: Chunk) -> Iterable[SummaryLine]:
-            shown = self._brief(
-                trusted_roles=learning.trusted_roles, messages=[entry.shown() for entry in chunk]
-            )
-            answer = caller.ask(f"summarize_{self.privacy}", shown, Notes, transcript.key)
+            question = prompt_inputs.to_summarize(chunk, self.privacy, learning)
+            answer = caller.ask(question, transcript.key)
             return prompt_inputs.lines_of(answer.reply, chunk, transcript)
 
         found = self._by_chunk(
@@ -62,21 +66,19 @@ class LlmEngine:
                 lines=tuple(line for lines in chunks for line in lines),
                 allowance=allowance(transcript.conversation, self.privacy, learning),
             )
-            for transcript, chunks in zip(transcripts, found, strict=True)
+            for transcript, chunks in found
         ]
 
     def curate(
         self, summaries: Sequence[Summary], budget: CallBudget
     ) -> list[Candidates | Failure]:
-        caller = self._caller(budget, "curate")
+        caller, learning = self._caller(budget, "curate"), self.policy.learning
 
         def choose(summary: Summary, chunk: Chunk) -> Iterable[Candidate]:
-            notes = [entry.shown() for entry in chunk]
-            shown = self._brief(corpus=self.privacy, limit=summary.allowance, notes=notes)
-            answer = caller.ask("curate", shown, Proposals, summary.key)
+            question = prompt_inputs.to_curate(chunk, summary.allowance, self.privacy, learning)
+            answer = caller.ask(question, summary.key)
             return prompt_inputs.candidates_of(answer.reply, chunk, summary)
 
-        found = self._by_chunk(caller, summaries, prompt_inputs.note_entries, choose)
         return [
             chunks
             if isinstance(chunks, Failure)
@@ -85,28 +87,26 @@ class LlmEngine:
                 key=summary.key,
                 candidates=tuple(c for rank in zip_longest(*chunks) for c in rank if c),
             )
-            for summary, chunks in zip(summaries, found, strict=True)
+            for summary, chunks in self._by_chunk(
+                caller, summaries, prompt_inputs.note_entries, choose
+            )
         ]
 
-    def judge(self, batches: Sequence[JudgeBatch], budget: CallBudget) -> list[Judgement | Failure]:
+    def judge(self, batches: Sequence[JudgeBatch], budget: CallBudget) -> list[Judgement]:
         caller = self._caller(budget, "judge")
 
         def decide(batch: JudgeBatch) -> list[Judgement]:
-            shown = self._brief(
-                promotion_projects=self.policy.consolidation.promotion_projects,
-                **prompt_inputs.batch_entries(batch),
-            )
-            answer = caller.ask("judge", shown, Decisions, batch.key)
+            answer = caller.ask(prompt_inputs.to_judge(batch, self.policy), batch.key)
             return [prompt_inputs.judgement_of(answer, batch)]
 
-        def judged(batch: JudgeBatch) -> Judgement | Failure:
-            parts = _splitting(batch.key, batch, decide, halves_of)
-            if isinstance(parts, Failure):
-                return parts
+        def judged(batch: JudgeBatch) -> Judgement:
+            # A batch mixes conversations, so what was declined is narrowed down to its own.
+            parts = _splitting(batch, decide, halves_of, (TooLongError, DeclinedError))
             return Judgement(
                 key=batch.key,
-                verdicts=tuple(verdict for part in parts for verdict in part.verdicts),
-                promotions=tuple(promotion for part in parts for promotion in part.promotions),
+                verdicts=tuple(verdict for part in parts.found for verdict in part.verdicts),
+                promotions=tuple(each for part in parts.found for each in part.promotions),
+                unanswered={m.id: reason for part, reason in parts.failed for m in part.memories},
             )
 
         return caller.each(judged, batches)
@@ -117,51 +117,51 @@ class LlmEngine:
         items: Sequence[Item],
         entries: Callable[[Item], Iterator[NumberedText]],
         ask: Callable[[Item, Chunk], Iterable[Found]],
-    ) -> list[list[list[Found]] | Failure]:
+    ) -> Iterator[tuple[Item, list[list[Found]] | Failure]]:
         """For each item, what each of its chunks gave. One failed chunk fails the item."""
         limit = self.policy.model.chunk_tokens * CHARS_PER_TOKEN
         jobs = [(item, chunk) for item in items for chunk in chunks_of(entries(item), limit)]
 
-        def work(job: tuple[Item, Chunk]) -> list[Found] | Failure:
+        def work(job: tuple[Item, Chunk]) -> _Answers[Chunk, Found]:
             item, chunk = job
-            return _splitting(item.key, chunk, lambda part: ask(item, part), halves)
+            return _splitting(chunk, lambda part: ask(item, part), halves, (TooLongError,))
 
-        found: dict[str, list[list[Found]]] = {item.key: [] for item in items}
-        failures = {}
+        answers: dict[str, list[_Answers[Chunk, Found]]] = {item.key: [] for item in items}
         for (item, _), result in zip(jobs, caller.each(work, jobs), strict=True):
-            if isinstance(result, Failure):
-                failures[item.key] = result
-            else:
-                found[item.key].append(result)
-        return [failures.get(key) or chunks for key, chunks in found.items()]
+            answers[item.key].append(result)
+        for item in items:
+            chunks = answers[item.key]
+            if reasons := [reason for chunk in chunks for _, reason in chunk.failed]:
+                yield item, Failure(key=item.key, reason=reasons[0])
+            elif not any(chunk.is_deferred for chunk in chunks):
+                yield item, [chunk.found for chunk in chunks]
 
     def _caller(self, budget: CallBudget, stage: str) -> ModelCaller:
         return ModelCaller(self.policy.model, self.api_key, budget, stage)
 
-    def _brief(self, **inputs: object) -> dict[str, object]:
-        wishes = self.policy.learning.model_dump(
-            include={"language", "guidance"}, exclude_none=True
-        )
-        return wishes | inputs
-
 
 def _splitting(
-    key: str,
     whole: Part,
     ask: Callable[[Part], Iterable[Found]],
     split: Callable[[Part], Sequence[Part]],
-) -> list[Found] | Failure:
-    """Ask about the whole, and about ever smaller parts of whatever does not fit."""
-    found: list[Found] = []
+    split_on: tuple[type[UnusableError], ...],
+) -> _Answers[Part, Found]:
+    """Ask about the whole, and about ever smaller parts of whatever meets one of these errors."""
+    answers = _Answers[Part, Found]()
     parts = [whole]
     while parts:
         part = parts.pop(0)
         try:
-            found += ask(part)
+            answers.found += ask(part)
+        except DeferredError:
+            answers.is_deferred = True
         except UnusableError as error:
-            return Failure(key=key, reason=str(error))
-        except TooLongError:
-            if not (smaller := split(part)):
-                return Failure(key=key, reason="even its smallest part ran over the length limit")
-            parts[:0] = smaller
-    return found
+            if isinstance(error, split_on) and (smaller := split(part)):
+                parts[:0] = smaller
+                continue
+            answers.failed.append((part, str(error)))
+            if not isinstance(error, DeclinedError):
+                # The other parts would most likely be paid for and fail too.
+                answers.failed += [(other, str(error)) for other in parts]
+                break
+    return answers

@@ -3,15 +3,40 @@
 from collections.abc import Iterator, Sequence
 from datetime import date
 
-from memtend.engines.llm.caller import ModelAnswer
-from memtend.engines.llm.chunking import Chunk, NumberedText, day_shown
+from memtend.engines.llm.chunking import Chunk, NumberedText, as_shown, day_shown
+from memtend.engines.llm.questions import ModelAnswer, Question
 from memtend.engines.llm.replies import Decision, Decisions, Notes, Proposals
 from memtend.schemas.memory import Memory, Priority, RequestToForget
+from memtend.schemas.policy import Learning, Policy, Privacy
 from memtend.schemas.summary import Candidate, Summary, SummaryLine, Transcript
 from memtend.schemas.verdict import Action, JudgeBatch, Judgement, Promotion, Verdict
 
 _KEY_DIGITS = 4
 _KEPT = "The model found nothing to change."
+
+
+def to_summarize(chunk: Chunk, privacy: Privacy, learning: Learning) -> Question[Notes]:
+    settings = _wishes(learning) | {"trusted_roles": learning.trusted_roles}
+    return Question(f"summarize_{privacy}", Notes, settings, {"messages": as_shown(chunk)})
+
+
+def to_curate(
+    chunk: Chunk, limit: int, privacy: Privacy, learning: Learning
+) -> Question[Proposals]:
+    settings = _wishes(learning) | {"corpus": privacy, "limit": limit}
+    return Question("curate", Proposals, settings, {"notes": as_shown(chunk)})
+
+
+def to_judge(batch: JudgeBatch, policy: Policy) -> Question[Decisions]:
+    projects = policy.consolidation.promotion_projects
+    settings = _wishes(policy.learning) | {"promotion_projects": projects}
+    entries = [_entry(n, memory, batch) for n, memory in enumerate(batch.shown.values(), start=1)]
+    material = {"judge": entries[: len(batch.memories)], "context": entries[len(batch.memories) :]}
+    return Question("judge", Decisions, settings, material)
+
+
+def _wishes(learning: Learning) -> dict[str, object]:
+    return learning.model_dump(include={"language", "guidance"}, exclude_none=True)
 
 
 def note_entries(summary: Summary) -> Iterator[NumberedText]:
@@ -35,9 +60,13 @@ def lines_of(notes: Notes, chunk: Chunk, transcript: Transcript) -> Iterator[Sum
 def candidates_of(proposals: Proposals, chunk: Chunk, summary: Summary) -> Iterator[Candidate]:
     shown = {entry.n: summary.lines[entry.n - 1] for entry in chunk}
 
-    def candidate(text: str, lines: Sequence[int]) -> Candidate:
-        cited = tuple(i for n in lines if n in shown for i in shown[n].message_ids)
-        return Candidate(text=text, message_ids=cited, place=min(lines, default=0))
+    def candidate(text: str | None, lines: Sequence[int]) -> Candidate:
+        notes = [shown[n] for n in dict.fromkeys(lines) if n in shown]
+        return Candidate(
+            text=text or " ".join(note.text for note in notes),
+            message_ids=tuple(i for note in notes for i in note.message_ids),
+            place=min(lines, default=0),
+        )
 
     for request in proposals.forget:
         yield candidate(request.text, request.lines).but(forgets=True)
@@ -49,11 +78,6 @@ def candidates_of(proposals: Proposals, chunk: Chunk, summary: Summary) -> Itera
             tech=tuple(proposal.tech),
             priority=Priority(proposal.priority),
         )
-
-
-def batch_entries(batch: JudgeBatch) -> dict[str, object]:
-    entries = [_entry(n, memory, batch) for n, memory in enumerate(batch.shown.values(), start=1)]
-    return {"judge": entries[: len(batch.memories)], "context": entries[len(batch.memories) :]}
 
 
 def _entry(n: int, memory: Memory, batch: JudgeBatch) -> dict[str, object]:

@@ -1,12 +1,12 @@
 """The shapes that a model answers in.
 
 Every field is required, as strict structured output demands, and the reasoning comes before the
-decision. Docstrings would be sent with every request, so the prompts do the explaining.
+decision. The prompts do the explaining.
 """
 
 from collections.abc import Mapping
 from datetime import date
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, model_validator
 
@@ -48,6 +48,9 @@ class Shape(BaseModel):
         return {**cls._left_out, **given} if isinstance(given, dict) else given
 
 
+Shaped = TypeVar("Shaped", bound=Shape)
+
+
 class Note(Shape):
     messages: list[int]
     text: Text
@@ -59,14 +62,15 @@ class Notes(Shape):
 
 class ProposedMemory(Shape):
     lines: list[int]
-    text: Text
+    # None keeps the words of its notes, which spares writing them out again.
+    text: Text | None
     kind: Kind
     scope: Scope
     tech: Tags
     priority: Unprotected
     day: Day
 
-    _left_out = {"day": None}
+    _left_out = {"text": None, "day": None}
 
 
 class NamedToForget(Shape):

@@ -4,15 +4,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from memtend.pipeline.judge.risks import risks_of
-from memtend.pipeline.runs.engine_calls import SeenByModel, call_engine
+from memtend.pipeline.runs.engine_calls import call_engine
 from memtend.pipeline.runs.run import Run
+from memtend.pipeline.runs.seen import SeenByModel
 from memtend.privacy.metadata import redacted_label, redacted_tags
 from memtend.rules.guards import GuardContext
 from memtend.rules.judging.verdict_matching import match_verdicts
 from memtend.schemas.batch import Batch
 from memtend.schemas.memory import Memory
 from memtend.schemas.review import ReviewKind
-from memtend.schemas.summary import Failure
 from memtend.schemas.verdict import JudgeBatch, Judgement, Promotion, Ruling
 from memtend.store.database import Transaction
 from memtend.store.tables import reviews
@@ -52,10 +52,8 @@ def ask_for_verdicts(
     results = call_engine(run, batch, run.engine.judge, packed, seen)
     verdicts = Verdicts()
     for asked, result in zip(packed, results, strict=True):
-        if isinstance(result, Failure):
-            verdicts.unanswered |= {memory.id: result.reason for memory in asked.memories}
-            continue
         judgement = _redacted(run, result) if run.policy.model.name else result
+        verdicts.unanswered |= result.unanswered
         verdicts.rulings += match_verdicts(asked, judgement)
         verdicts.promotions += [(promotion, asked.shown) for promotion in judgement.promotions]
     return verdicts

@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from memtend.engines.call_budget import CallBudget
-from memtend.pipeline.runs.engine_calls import SeenByModel, call_engine
+from memtend.pipeline.runs.engine_calls import call_engine, order_from_engine
 from memtend.pipeline.runs.run import Run
+from memtend.pipeline.runs.seen import SeenByModel
 from memtend.schemas.batch import Batch
 from memtend.schemas.summary import Failure, Summary, Transcript
 from memtend.store.tables import drafts, tombstones
@@ -39,9 +40,14 @@ def draft(
     if not items:
         return []
     seen = _seen_by_model(batch)
+    answers = (
+        order_from_engine(run, batch, method, items, seen)
+        if run.defers
+        else call_engine(run, batch, method, items, seen, run.resources.workers)
+    )
     made = [
         answer if isinstance(answer, Failure) else made_safe(answer, batch.transcripts[answer.key])
-        for answer in call_engine(run, batch, method, items, seen, run.resources.workers)
+        for answer in answers
     ]
     with run.store.write(published=False) as tx:
         tombstones.require_epoch(tx, run.corpus.name, batch.epoch)

@@ -1,38 +1,25 @@
 """Calling the engine in groups, and committing what each group cost and bought."""
 
-import json
 import math
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
 from memtend.engines.call_budget import CallBudget
 from memtend.engines.prices import pricer
-from memtend.errors import InputError, MemtendError
+from memtend.engines.traffic import Traffic
+from memtend.errors import InputError, MemtendError, SpendCapError
 from memtend.pipeline.runs.run import Run
+from memtend.pipeline.runs.seen import SeenByModel, redacted_reply
 from memtend.pipeline.runs.workers import ThisProcess, Workers
-from memtend.privacy.metadata import redacted_tags
 from memtend.rules.spend import allowance_left
 from memtend.schemas.batch import Batch
-from memtend.schemas.run import Reply
 from memtend.schemas.summary import Summary, Transcript
 from memtend.schemas.verdict import JudgeBatch
 from memtend.store.tables import model_calls, tombstones
 
 Item = TypeVar("Item", Transcript, Summary, JudgeBatch)
 Result = TypeVar("Result")
-
-_WRITTEN_BY_THE_MODEL = ("text", "reason", "project")
-
-
-@dataclass(frozen=True)
-class SeenByModel:
-    """What the model sees along with one item."""
-
-    # The ids and hashes by which erasure finds the reply.
-    lineage: Collection[str]
-    # For the second gate.
-    removed: frozenset[str] = frozenset()
 
 
 @dataclass
@@ -59,7 +46,7 @@ def call_engine(
     results: list[Result] = []
     for start in range(0, len(groups), workers.count):
         wave = groups[start : start + workers.count]
-        _open_budgets(run, wave)
+        _open_budgets(run, batch, wave)
         try:
             wave = workers.map(work, wave)
         finally:
@@ -71,6 +58,30 @@ def call_engine(
     return results
 
 
+def order_from_engine(
+    run: Run,
+    batch: Batch,
+    method: Callable[[Sequence[Item], CallBudget], Sequence[Result]],
+    items: Sequence[Item],
+    seen: Mapping[str, SeenByModel],
+) -> list[Result]:
+    """The results that replies in the store suffice for. The rest goes to the Batch API."""
+    from memtend.pipeline.runs.submitting import submit
+
+    group = CallGroup(method, items)
+    _open_budgets(run, batch, [group])
+    group.budget.defers = True
+    try:
+        work(group)
+    finally:
+        _record(run, batch, [group.budget], seen)
+    if not group.error or isinstance(group.error, SpendCapError):
+        submit(run, batch, group.budget.orders, seen)
+    if group.error:
+        raise group.error
+    return list(group.results)
+
+
 def work(group: CallGroup[Item, Result]) -> CallGroup[Item, Result]:
     try:
         group.results = group.method(group.items, group.budget)
@@ -80,8 +91,8 @@ def work(group: CallGroup[Item, Result]) -> CallGroup[Item, Result]:
     return group
 
 
-def _open_budgets(run: Run, wave: Sequence[CallGroup[Any, Any]]) -> None:
-    model, spend = run.policy.model, run.policy.spend
+def _open_budgets(run: Run, batch: Batch, wave: Sequence[CallGroup[Any, Any]]) -> None:
+    model, spend, name = run.policy.model, run.policy.spend, run.corpus.name
     if not model.name:
         return
     if (spend.run.usd or spend.day.usd) and not pricer(model):
@@ -90,16 +101,20 @@ def _open_budgets(run: Run, wave: Sequence[CallGroup[Any, Any]]) -> None:
             "or cap calls or tokens."
         )
     with run.real_store.read() as tx:
-        name = run.corpus.name
-        left = allowance_left(
-            spend, model_calls.spent_by_run(tx, run.id), model_calls.spent_today(tx, name)
-        )
+        # No more of a batch is sent once an erasure has overtaken it.
+        tombstones.require_epoch(tx, name, batch.epoch)
+        in_run = model_calls.spent_by_run(tx, run.id)
+        left = allowance_left(spend, in_run, model_calls.spent_today(tx, name))
+        # The run's traffic has counted all of the run's requests, recorded or not.
+        run.traffic.allowance = left.plus(in_run)
         for part, group in enumerate(wave):
             paid = model_calls.replies(tx, name, [item.key for item in group.items])
+            own = Traffic(model.concurrency, left.share(part, len(wave)))
             group.budget = CallBudget(
-                left.share(part, len(wave)),
-                {r.request: r.body for r in paid if r.body},
-                run.resources.wait_for_turn,
+                traffic=run.traffic if run.overlaps else own,
+                rank=batch.id.number,
+                paid={r.request: r.body for r in paid if r.body},
+                wait_for_turn=run.resources.wait_for_turn,
             )
 
 
@@ -109,21 +124,13 @@ def _record(
     calls = [call for budget in budgets for call in budget.calls]
     if not calls:
         return
-    bought = [_redacted(run, r, seen[r.topic].removed) for budget in budgets for r in budget.bought]
+    bought = [
+        redacted_reply(reply, run.redactor, seen[reply.topic].removed)
+        for budget in budgets
+        for reply in budget.bought
+    ]
     with run.real_store.write() as tx:
         model_calls.record_calls(tx, run.id, run.corpus.name, calls)
         if tombstones.epoch(tx, run.corpus.name) == batch.epoch:
             lineages = {reply.topic: seen[reply.topic].lineage for reply in bought}
             model_calls.keep_replies(tx, run.corpus.name, bought, lineages)
-
-
-def _redacted(run: Run, reply: Reply, removed: frozenset[str]) -> Reply:
-    """A cached reply is stored text like any other, so it passes the second gate too."""
-
-    def redacted(fields: dict[str, Any]) -> dict[str, Any]:
-        written = {name: fields[name] for name in _WRITTEN_BY_THE_MODEL if fields.get(name)}
-        if fields.get("tech"):
-            fields["tech"] = redacted_tags(fields["tech"], run.redactor)
-        return fields | {name: run.redactor.text(text, removed) for name, text in written.items()}
-
-    return reply.but(body=reply.body and json.dumps(json.loads(reply.body, object_hook=redacted)))

@@ -15,7 +15,7 @@ from memtend.schemas.plan import PIPELINE
 from memtend.schemas.policy import Policy
 from memtend.schemas.run import Pass, RunRecord, RunStatus, RunSummary
 from memtend.store.database import Store
-from memtend.store.tables import batches, claims, corpora, runs
+from memtend.store.tables import batches, claims, corpora, provider_batches, runs
 
 
 @contextmanager
@@ -69,7 +69,8 @@ def unless_overtaken(run: Run) -> Iterator[None]:
     except OvertakenError:
         if run.is_dry:
             raise
-        _release_claims(run)
+        with run.store.write(published=False) as tx:
+            claims.release_overtaken(tx, run.corpus.name)
 
 
 @contextmanager
@@ -77,13 +78,15 @@ def until_spend_cap(run: Run) -> Iterator[None]:
     try:
         yield
     except SpendCapError as cap:
-        _release_claims(run)
+        with run.store.write(published=False) as tx:
+            claims.release(tx, run.corpus.name)
         run.report.end_as(RunStatus.STOPPED, str(cap))
 
 
-def _release_claims(run: Run) -> None:
-    with run.store.write(published=False) as tx:
-        claims.release(tx, run.corpus.name)
+def has_provider_batches(run: Run) -> bool:
+    """A dry run leaves them alone, as collecting deletes the provider's copy."""
+    with run.store.read() as tx:
+        return not run.is_dry and bool(provider_batches.of_corpus(tx, run.corpus.name))
 
 
 def _record(corpus: str, policy: Policy, flow: Pass, prefect_run_id: str | None) -> RunRecord:
@@ -115,9 +118,11 @@ def _fail(store: Store, record: RunRecord, error: BaseException) -> RunSummary:
 def _finish(run: Run) -> RunSummary:
     status = RunStatus.PLANNED if run.is_dry else run.report.status
     with run.real_store.write() as tx:
+        claims.release(tx, run.corpus.name)
         batches.clear(tx, run.corpus.name)
         runs.finish(tx, run.id, status)
-        summary = runs.summarise(tx, run.id)
+        at_provider = provider_batches.conversations_waiting(tx, run.corpus.name)
+        summary = runs.summarise(tx, run.id).but(at_provider=at_provider)
     if run.is_dry:
         with run.store.read() as tx:
             summary = runs.summarise(tx, run.id).but(status=status, spent=summary.spent)

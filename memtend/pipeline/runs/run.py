@@ -10,6 +10,7 @@ from functools import cached_property
 from pydantic import SecretStr
 
 from memtend.engines.interface import Engine
+from memtend.engines.traffic import Traffic
 from memtend.errors import NotFoundError
 from memtend.home import Home
 from memtend.pipeline.runs.report import RunReport
@@ -31,6 +32,8 @@ class Resources:
     )
     # Waits for a turn at the model, where runs share a rate limit.
     wait_for_turn: Callable[[], None] | None = None
+    # Only a flow overlaps its stages, or leaves requests with the Batch API for a later run.
+    in_flow: bool = False
 
 
 @dataclass(frozen=True)
@@ -54,6 +57,23 @@ class Run:
     @property
     def is_dry(self) -> bool:
         return self.store is not self.real_store
+
+    @property
+    def defers(self) -> bool:
+        """Whether it drafts through the Batch API. A dry run is to show its plan now."""
+        model = self.policy.model
+        return bool(model.name) and model.batch and self.resources.in_flow and not self.is_dry
+
+    @property
+    def overlaps(self) -> bool:
+        """Whether its stages overlap, which pays while this process waits for a model's replies."""
+        waits_here = bool(self.policy.model.name) and not self.policy.scale_out.dask
+        return waits_here and self.resources.in_flow and not self.defers
+
+    @cached_property
+    def traffic(self) -> Traffic:
+        """What its stages share when they overlap."""
+        return Traffic(self.policy.model.concurrency)
 
     @cached_property
     def redactor(self) -> Redactor:

@@ -7,7 +7,7 @@ from memtend.schemas.verdict import Action, JudgeBatch, Judgement, Refusal, Ruli
 
 def match_verdicts(batch: JudgeBatch, judgement: Judgement) -> Iterator[Ruling]:
     """Each memory of the batch gets a verdict, and nothing outside the batch can be named."""
-    waiting = dict.fromkeys(memory.id for memory in batch.memories)
+    waiting = dict.fromkeys(m.id for m in batch.memories if m.id not in judgement.unanswered)
     judged, shown = set(waiting), batch.shown
     given: set[tuple[str, str | None]] = set()
     for verdict in judgement.verdicts:

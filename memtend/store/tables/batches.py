@@ -1,6 +1,6 @@
 """The batches of the run that holds a corpus, each with its plan once it has one."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from memtend.errors import OvertakenError
@@ -35,6 +35,25 @@ def begin(tx: Transaction, run_id: str, corpus: str, **contents: Any) -> Batch:
 
 def get(tx: Transaction, batch: BatchId) -> Batch:
     return Batch.model_validate_json(_column(tx, batch, "body"))
+
+
+def leave_out(tx: Transaction, batch_id: BatchId, keys: Collection[str]) -> None:
+    batch = get(tx, batch_id)
+    rest = batch.but(
+        conversations=tuple(said for said in batch.conversations if said.key not in keys),
+        transcripts={key: said for key, said in batch.transcripts.items() if key not in keys},
+    )
+    tx.execute(
+        f"UPDATE store.batches SET body = $body WHERE {_ONE}",
+        **dict(batch.id),
+        body=rest.model_dump_json(exclude_defaults=True),
+    )
+
+
+def under_way(tx: Transaction, corpus: str) -> list[int]:
+    """The numbers of those that are neither applied nor overtaken by an erasure."""
+    query = "SELECT number FROM store.batches WHERE corpus = $corpus AND body IS NOT NULL"
+    return tx.column(query, corpus=corpus)
 
 
 def claimed_so_far(tx: Transaction, run_id: str) -> tuple[int, int]:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 
 from memtend.schemas.intake import ConversationStatus, TrackedConversation
 from memtend.schemas.plan import Plan, StoredSighting
-from memtend.schemas.run import DID_NOT_FIT
+from memtend.schemas.run import DECLINED, DID_NOT_FIT
 from memtend.schemas.summary import Transcript
 from memtend.store.database import Transaction
 
@@ -103,9 +103,10 @@ def _advanced(
 def retry_failed(tx: Transaction, corpus: str) -> None:
     # The endpoint's limits may have been raised since.
     tx.execute(
-        "DELETE FROM store.replies WHERE corpus = $corpus AND body = $marker",
+        "DELETE FROM store.replies WHERE corpus = $corpus AND body IN ($too_long, $declined)",
         corpus=corpus,
-        marker=DID_NOT_FIT,
+        too_long=DID_NOT_FIT,
+        declined=DECLINED,
     )
     tx.execute(
         """UPDATE store.conversations SET status = 'waiting', reason = 'to be tried again'

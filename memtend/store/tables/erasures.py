@@ -8,8 +8,9 @@ from memtend.schemas.memory import Memory
 from memtend.store.database import Transaction
 from memtend.store.tables import audit, batches, plans, tokens
 
-# The chain needs its headers, and the other two are what keeps erased things out.
-_OUTLIVE_A_CORPUS = ("audit", "erasures", "tombstones")
+# The chain needs its headers, the next two keep erased things out, and the last names files that
+# are still to be deleted at a provider.
+_OUTLIVE_A_CORPUS = ("audit", "erasures", "tombstones", "provider_batches")
 
 
 def save(tx: Transaction, erasure: Erasure) -> None:
@@ -110,6 +111,7 @@ def purge(
     run("DELETE FROM store.losses WHERE corpus = $corpus AND subject_hash = $trace")
     run(f"DELETE FROM store.claims WHERE {their_keys}")
     run(f"DELETE FROM store.drafts WHERE {their_keys}")
+    run(f"DELETE FROM store.provider_requests WHERE {their_keys}")
     batches.erase(tx, corpus)
     removed["conversations"] = count(
         f"""UPDATE store.conversations

@@ -28,10 +28,12 @@ def record_calls(tx: Transaction, run_id: str, corpus: str, calls: Sequence[Mode
 
 
 def replies(tx: Transaction, corpus: str, topics: Collection[str]) -> list[Reply]:
+    """Oldest first, as a later reply to the same request replaces an earlier one."""
     return tx.models(
         Reply,
         """SELECT request, topic, body FROM store.replies
-           WHERE corpus = $corpus AND body IS NOT NULL AND topic IN (SELECT unnest($topics))""",
+           WHERE corpus = $corpus AND body IS NOT NULL AND topic IN (SELECT unnest($topics))
+           ORDER BY stored_at""",
         corpus=corpus,
         topics=list(topics),
     )

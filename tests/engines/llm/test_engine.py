@@ -55,7 +55,7 @@ def test_unusable_replies_are_asked_again_within_bounds_then_fail_visibly(pipeli
         FACTS[0]: Raw(json.dumps({"lines": [{"messages": [1], "text": None}]})),
         FACTS[1]: Raw("Certainly! Here are my thoughts."),
         FACTS[2]: Raw(""),
-        FACTS[3]: Raw(None, refusal="I cannot help with that."),
+        FACTS[3]: Raw(None),
         "Half a pair.": Raw('{"lines": [{"messages": [1], "text": "\\ud83d"}]}'),
     }
     model.script["summarize"] = lambda request: bad.get(request.material["messages"][0]["text"])

@@ -25,3 +25,6 @@ CREATE TABLE store.drafts (
     body VARCHAR NOT NULL,
     stored_at TIMESTAMP NOT NULL
 );
+
+-- The number of the batch that holds the claim, as a run may have two under way.
+ALTER TABLE store.claims ADD COLUMN batch INTEGER;
