@@ -14,6 +14,7 @@ from memtend.cli.commands import (
     corpus,
     demo,
     documents,
+    engine,
     erase,
     inspect,
     mcp,
@@ -64,6 +65,7 @@ _GROUPS = {
     "corpus": corpus,
     "assess": assess,
     "token": tokens,
+    "engine": engine,
 }
 for name, commands in _GROUPS.items():
     app.add_typer(commands.app, name=name)
