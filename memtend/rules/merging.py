@@ -4,12 +4,23 @@ from collections.abc import Iterable, Sequence
 from datetime import date
 
 from memtend.rules.copies import without_copies
-from memtend.schemas.memory import MAX_TAGS, Citation, Memory, Priority
+from memtend.schemas.memory import MAX_TAGS, Citation, Memory, Priority, Source, Status
+
+_MOST_METADATA = 16
 
 
 def wording(text: str) -> str:
     """Equal for exact duplicates: texts that differ only in case, spacing or a final stop."""
     return " ".join(text.casefold().split()).rstrip(".!。 ")
+
+
+def worded_by_a_person(memory: Memory, text: str) -> Memory:
+    """Protected, like anything that a person writes."""
+    if text == memory.text:
+        return memory
+    # What approving a proposal does depends on its source, so that stays.
+    is_proposed = memory.status is Status.PROPOSED
+    return memory.but(text=text, **{"pinned": True} if is_proposed else {"source": Source.USER})
 
 
 def absorb(survivor: Memory, others: Sequence[Memory], *, reworded: bool = False) -> Memory:
@@ -33,6 +44,7 @@ def absorb(survivor: Memory, others: Sequence[Memory], *, reworded: bool = False
         renewed_at=max(memory.renewed_at for memory in everyone),
         expires_at=None if None in expiries else max(filter(None, expiries)),
     )
+    merged = labelled_too(merged, others)
     must_pin = any(memory.protected for memory in others) and not merged.protected
     return merged.but(pinned=True) if must_pin else merged
 
@@ -50,13 +62,22 @@ def confirm(memory: Memory, repeats: Sequence[Memory]) -> Memory:
         return memory
     if not memory.protected:
         memory = _outlasting(memory, repeats)
-    return memory.but(
+    return labelled_too(memory, repeats).but(
         citations=citations,
         # An old log may arrive late.
         created_at=min(each.created_at for each in (memory, *repeats)),
         valid_from=min(each.valid_from for each in (memory, *repeats)),
         renewed_at=max(each.renewed_at for each in (memory, *repeats)),
     )
+
+
+def labelled_too(memory: Memory, others: Sequence[Memory]) -> Memory:
+    """It shows the metadata that was given last, and is still found by the earlier."""
+    in_order = sorted((memory, *others), key=lambda each: each.renewed_at)
+    given = [each for m in in_order for each in (*m.earlier_metadata, m.metadata) if each]
+    distinct = [each for place, each in enumerate(given, 1) if each not in given[place:]]
+    *earlier, latest = distinct[-_MOST_METADATA:] or [{}]
+    return memory.but(metadata=latest, earlier_metadata=tuple(earlier))
 
 
 def _outlasting(memory: Memory, repeats: Sequence[Memory]) -> Memory:

@@ -5,26 +5,33 @@ from http import HTTPStatus
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import JSONResponse, RedirectResponse, Response
+from starlette.responses import JSONResponse, Response
 
-from memtend.actions.suggest import TooManySuggestionsError
+from memtend import errors
 from memtend.errors import GateError, InputError, NotFoundError, TransientError
 from memtend.schemas.base import storable
 from memtend.server.access import NOT_FOUND
-from memtend.server.pages.rendering import render
+from memtend.server.pages.refusals import refusal_page
 from memtend.server.state import state_of
 
 _STATUSES = {
     NotFoundError: HTTPStatus.NOT_FOUND,
     InputError: HTTPStatus.BAD_REQUEST,
     GateError: HTTPStatus.CONFLICT,
-    TooManySuggestionsError: HTTPStatus.TOO_MANY_REQUESTS,
+    errors.RateLimitError: HTTPStatus.TOO_MANY_REQUESTS,
     TransientError: HTTPStatus.SERVICE_UNAVAILABLE,
+}
+# What a client raises for the refusals that the server makes by itself.
+_RAISED_FOR: dict[int, type[Exception]] = {
+    HTTPStatus.UNAUTHORIZED: errors.AccessError,
+    HTTPStatus.FORBIDDEN: errors.AccessError,
+    HTTPStatus.NOT_FOUND: NotFoundError,
+    HTTPStatus.TOO_MANY_REQUESTS: errors.RateLimitError,
 }
 
 
 def is_for_api(request: Request) -> bool:
-    return str(request.scope["path"]).startswith("/v1/")
+    return str(request.scope["path"]).startswith(("/v1/", "/metrics"))
 
 
 def refuse(request: Request, error: Exception) -> Response:
@@ -39,15 +46,21 @@ def refuse(request: Request, error: Exception) -> Response:
         )
 
     if is_for_api(request):
-        response: Response = JSONResponse({"detail": storable(detail)}, status)
-    elif status == HTTPStatus.UNAUTHORIZED:
-        response = RedirectResponse("/sign-in", HTTPStatus.SEE_OTHER)
+        response: Response = JSONResponse(
+            {"detail": storable(detail)}, status, _headers_for(error, status)
+        )
     else:
-        typed = getattr(request.state, "typed", None)
-        response = render("refusal", status, detail=detail, typed=typed, missing=status == 404)
+        response = refusal_page(request, error, status, detail)
     if isinstance(error, HTTPException):
         response.headers.update(error.headers or {})
     return response
+
+
+def _headers_for(error: Exception, status: int) -> dict[str, str]:
+    public = (kind for kind in type(error).__mro__ if kind.__module__ == errors.__name__)
+    kind = next(public, _RAISED_FOR.get(status, InputError))
+    again = {"Retry-After": "1"} if isinstance(error, errors.BusyError) else {}
+    return {errors.HEADER: kind.__name__, **again}
 
 
 def _explained(error: Exception) -> tuple[int, str]:
@@ -56,7 +69,7 @@ def _explained(error: Exception) -> tuple[int, str]:
     if isinstance(error, RequestValidationError):
         # FastAPI's own answer would quote the input, which is users' text.
         problems = (
-            f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}"
+            f"{'.'.join(map(str, problem['loc']))[:200]}: {problem['msg']}"
             for problem in error.errors()[:5]
         )
         return HTTPStatus.UNPROCESSABLE_ENTITY, f"{'; '.join(problems)}."

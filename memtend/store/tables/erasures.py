@@ -24,6 +24,10 @@ def get(tx: Transaction, erasure_id: str) -> Erasure:
     raise NotFoundError(f"There is no erasure request {erasure_id!r}.")
 
 
+def is_recorded(tx: Transaction, erasure_id: str) -> bool:
+    return bool(tx.value("SELECT count(*) FROM store.erasures WHERE id = $id", id=erasure_id))
+
+
 def unfinished(tx: Transaction) -> list[Erasure]:
     query = "FROM store.erasures WHERE status <> $done ORDER BY requested_at"
     return tx.models(Erasure, query, done=ErasureStatus.DONE)
@@ -109,6 +113,7 @@ def purge(
     run(f"UPDATE store.audit SET {audit.DROP_REASON} WHERE {exposed}")
     run(f"UPDATE store.reviews SET reason = NULL, basis = NULL WHERE {exposed}")
     run("DELETE FROM store.losses WHERE corpus = $corpus AND subject_hash = $trace")
+    run(f"DELETE FROM store.former_uses WHERE memory_id {erased}")
     run(f"DELETE FROM store.claims WHERE {their_keys}")
     run(f"DELETE FROM store.drafts WHERE {their_keys}")
     run(f"DELETE FROM store.provider_requests WHERE {their_keys}")
