@@ -6,6 +6,7 @@ from datetime import timedelta
 import pytest
 from pydantic import SecretStr
 
+from memtend import Client
 from memtend.actions import erase
 from memtend.cli.opening import ensure_corpus
 from memtend.engines.llm import batch_api
@@ -38,8 +39,8 @@ def provider(memtend, model):
     return ScriptedBatches(model)
 
 
-def run(product, chats=(), *, in_flow=True):
-    lent = Resources(api_key=SecretStr("test-key"), in_flow=in_flow)
+def run(product, chats=(), *, stages=(summarize, curate, judge, apply)):
+    lent = Resources(api_key=SecretStr("test-key"), in_flow=True)
     options = {"approved": True, "dry": False, "prefect_run_id": None}
     with lifecycle.running(
         product.home, "team", Pass.CURATE, resources=lambda *_: lent, **options
@@ -49,7 +50,7 @@ def run(product, chats=(), *, in_flow=True):
         collect(pass_)
         with lifecycle.until_spend_cap(pass_):
             while batch := claim(pass_, None):
-                for stage in (summarize, curate, judge, apply):
+                for stage in stages:
                     stage(pass_, batch)
     return pass_.report.summary
 
@@ -259,12 +260,23 @@ def test_requests_beyond_one_files_limit_go_in_several(memtend, provider, monkey
     assert [len(provider.lines(batch)) for batch in provider.open] == [3, 1]
 
 
-def test_an_endpoint_without_a_batch_api_says_so_and_outside_a_flow_none_is_used(
-    memtend, provider, model
-):
+def test_an_endpoint_without_a_batch_api_says_so(memtend, provider, model):
     model.batch_api = None
     with pytest.raises(MemtendError, match=r"model\.batch = false"):
         run(memtend, CHATS[:1])
     assert stored(memtend, "FROM store.model_calls") == []
-    run(memtend, in_flow=False)
-    assert texts(memtend) == FACTS[:1]
+
+
+def test_a_stage_that_is_retried_submits_nothing_again(memtend, provider):
+    run(memtend, CHATS[:1], stages=(summarize, summarize, curate, judge, apply))
+    see_it_through(memtend, provider)
+    assert_each_was_paid_for_once(memtend, provider, FACTS[:1])
+
+
+def test_learning_now_neither_submits_a_batch_nor_waits_for_one(memtend, provider):
+    run(memtend, CHATS[:1])
+    with Client(memtend.home.root) as client:
+        learnt = client.submit(CHATS[:2], corpus="team", learn_now=True)
+    assert sorted(memory.text for memory in learnt.added) == sorted(FACTS[:2])
+    see_it_through(memtend, provider)
+    assert (texts(memtend), len(provider.batches)) == (sorted(FACTS[:2]), 1)

@@ -16,7 +16,7 @@ from memtend.rules.spend import allowance_left
 from memtend.schemas.batch import Batch
 from memtend.schemas.summary import Summary, Transcript
 from memtend.schemas.verdict import JudgeBatch
-from memtend.store.tables import model_calls, tombstones
+from memtend.store.tables import model_calls, provider_batches, tombstones
 
 Item = TypeVar("Item", Transcript, Summary, JudgeBatch)
 Result = TypeVar("Result")
@@ -68,7 +68,10 @@ def order_from_engine(
     """The results that replies in the store suffice for. The rest goes to the Batch API."""
     from memtend.pipeline.runs.submitting import submit
 
-    group = CallGroup(method, items)
+    with run.store.read() as tx:
+        # The stage may be a retry of one that had submitted them before it failed.
+        sent = provider_batches.waiting_among(tx, [item.key for item in items])
+    group = CallGroup(method, [item for item in items if item.key not in sent])
     _open_budgets(run, batch, [group])
     group.budget.defers = True
     try:

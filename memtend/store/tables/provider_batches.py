@@ -1,6 +1,6 @@
 """The batches at a provider, the requests in them, and their rows in `model_calls`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from memtend.schemas.provider_batch import AwaitedRequest, ProviderBatch
 from memtend.schemas.run import ModelCall
@@ -46,6 +46,11 @@ def stop_awaiting(tx: Transaction, batch: ProviderBatch) -> None:
 def conversations_waiting(tx: Transaction, corpus: str) -> int:
     query = "SELECT count(DISTINCT key) FROM store.provider_requests WHERE corpus = $corpus"
     return int(tx.value(query, corpus=corpus))
+
+
+def waiting_among(tx: Transaction, keys: Collection[str]) -> set[str]:
+    query = "SELECT key FROM store.provider_requests WHERE key IN (SELECT unnest($keys::VARCHAR[]))"
+    return set(tx.column(query, keys=list(keys)))
 
 
 def calls(tx: Transaction, batch: ProviderBatch) -> dict[int, ModelCall]:
