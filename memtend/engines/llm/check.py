@@ -83,6 +83,11 @@ class _Trial:
             except (MemtendError, UnusableError):
                 continue
             return f'{failed}, but {mode} does. Set model.mode = "{mode}".'
+        if isinstance(error, TooLongError):
+            return (
+                f"{failed}: it is cut off. Raise the server's context and its limit on a reply. "
+                "If the model repeats itself without end, choose a stronger one."
+            )
         is_answering = isinstance(error, UnusableError)
         return f"{failed}, nor does any other. Choose a stronger model." if is_answering else None
 

@@ -43,6 +43,7 @@ def test_it_names_a_mode_that_works(memtend, model):
         (Raw(status=401), "endpoint: .*Check OPENAI_API_KEY.$"),
         (Raw(status=402), "endpoint: .*no credit"),
         (Raw("Certainly!"), "mode: .*stronger model"),
+        (Raw("{", finish_reason="length"), "mode: .*cut off"),
         ({"lines": []}, "learning: .*stronger model"),
     ],
 )

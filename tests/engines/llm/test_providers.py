@@ -5,6 +5,7 @@ import pickle
 
 import pytest
 from pydantic import SecretStr
+from pydantic_core import to_json
 
 from memtend.engines.call_budget import CallBudget
 from memtend.engines.llm.engine import LlmEngine
@@ -12,6 +13,7 @@ from memtend.engines.prices import pricer
 from memtend.engines.traffic import Traffic
 from memtend.errors import InputError, MemtendError, SpendCapError
 from memtend.rules.spend import Allowance
+from memtend.schemas.base import count_tokens
 from memtend.schemas.conversation import Conversation
 from memtend.schemas.policy import ChatModel, Policy, Privacy
 from memtend.schemas.summary import Failure, Summary, Transcript
@@ -262,9 +264,10 @@ def test_requests_differ_only_from_the_conversation_on(model, mode):
 @pytest.mark.parametrize("privacy", Privacy)
 def test_a_short_chat_takes_about_1000_prompt_tokens_and_curation_sees_only_notes(model, privacy):
     model.script["summarize"] = lambda _: {"lines": [{"messages": [1], "text": ODD}]}
-    asking = Asking(model, privacy)
-    asking.curate((f"By the way: {ODD}", PLAIN))
-    assert sum(call.prompt_tokens for call in asking.budget.calls) < 1100
+    Asking(model, privacy).curate((f"By the way: {ODD}", PLAIN))
+    schemas = [r.body["response_format"]["json_schema"]["schema"] for r in model.requests]
+    shown = "".join(r.system + r.user for r in model.requests) + to_json(schemas).decode()
+    assert count_tokens(shown) < 1100
     assert PLAIN not in model.asked("curate")[0].user
 
 
