@@ -9,9 +9,9 @@ from memtend.schemas.status import Backlog, DuePass
 # One late sweep is a busy worker. This many are an outage.
 _MISSED_SWEEPS = 3
 # Fewer conversations than this are judged too quickly for another batch to be worth its requests.
-_WORTH_A_SHORT_LAST_BATCH = 200
+_WORTH_A_SHORT_LAST_BATCH = 150
 # Drafting this share of a batch takes about as long as judging and applying the rest.
-_LAST_BATCH_SHARE = 1 / 6
+_LAST_BATCH_SHARE = 1 / 3
 
 
 def orders(backlog: Backlog, schedule: Schedule, now: datetime) -> list[DuePass]:
@@ -34,7 +34,7 @@ def sweep_has_stopped(swept_at: datetime, interval: timedelta, now: datetime) ->
 
 
 def next_batch_size(left: int, most: int, *, overlapping: bool) -> int:
-    """No request is in flight while a run's last batch is applied, so that one is kept short."""
+    """No request is in flight while a run's last batch is applied, so its batches taper off."""
     if overlapping and _WORTH_A_SHORT_LAST_BATCH <= left <= most:
         return left - int(left * _LAST_BATCH_SHARE)
     return min(left, most)

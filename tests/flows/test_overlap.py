@@ -69,6 +69,6 @@ def test_an_erasure_overtakes_both_batches_and_the_rest_come_round_again(pipelin
 
 
 def test_only_a_long_overlapped_run_ends_on_a_short_batch():
-    sizes = [next_batch_size(left, 500, overlapping=True) for left in (1000, 500, 83)]
-    assert sizes == [500, 417, 83]
+    sizes = [next_batch_size(left, 500, overlapping=True) for left in (1000, 500, 166, 55)]
+    assert sizes == [500, 334, 111, 55]
     assert next_batch_size(500, 500, overlapping=False) == 500
