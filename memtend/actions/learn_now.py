@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from memtend.actions.submit import submit_all
+from memtend.errors import InputError
 from memtend.home import Home
 from memtend.pipeline.apply import apply
 from memtend.pipeline.curate import curate
@@ -26,7 +27,12 @@ _WAIT_SECONDS = 60
 
 def learn_now(home: Home, name: str, said: Sequence[Conversation]) -> Learnt:
     """They are stored first, so whatever is not learnt here waits for the next run."""
-    policy = home.policy(name)
+    policy, resources = home.policy(name), Resources()
+    if policy.model.name and policy.model.api_key_block and not resources.api_key:
+        raise InputError(
+            "`learn_now` runs without Prefect, so it cannot read `model.api_key_block`. Give this "
+            "process the key as OPENAI_API_KEY."
+        )
     at_once = policy.but(intake=policy.intake.but(idle_minutes=0, min_messages=1))
     [reading] = submit_all(home, name, [said], at_once)
     chains = [tracking.chain_of(conversation, home.key) for conversation in said]
@@ -41,7 +47,7 @@ def learn_now(home: Home, name: str, said: Sequence[Conversation]) -> Learnt:
         approved=False,
         dry=False,
         prefect_run_id=None,
-        resources=lambda *_: Resources(),
+        resources=lambda *_: resources,
         wait=_WAIT_SECONDS,
     ) as run:
         with lifecycle.until_spend_cap(run):

@@ -41,8 +41,6 @@ class Write:
     run_id: str = field(default_factory=new_id)
     # Whether an update takes the note's `expires_at`, even if that is None.
     sets_expiry: bool = False
-    # Whether what is deleted may be learnt again from a new conversation.
-    may_be_said_again: bool = False
 
     @property
     def flow(self) -> str:
@@ -153,8 +151,9 @@ def _step_for(tx: Transaction, corpus: str, write: Write, new: Memory | None) ->
     if old.protected:
         raise GateError("That memory is protected, so only an operator may change or delete it.")
     if not (new and write.note):
+        # Unlike what an operator deletes, it is learnt again if its subject says it again.
         step = deletion(old, "Deleted by the application.")
-        return step.but(dismisses=tuple(marks.rereading(old))) if write.may_be_said_again else step
+        return step.but(dismisses=tuple(marks.rereading(old)))
     if not old.is_standing:
         raise GateError("That memory has ended or waits for review. Remember the new text instead.")
     after = old.but(text=new.text, renewed_at=tx.now)

@@ -107,16 +107,16 @@ def test_a_protected_memory_is_an_operators_to_change(memory, memtend):
 def test_pages_hold_each_memory_once_and_metadata_filters(memory):
     thread = "0b8f6a52-7c1e-4d3a-9f27-5e4c1a90d6b3"
     for n in range(5):
-        labels = {"odd": bool(n % 2), "thread": thread, "password": "Gannet!4471"}
+        labels = {"odd": bool(n % 2), "session_id": thread, "password": "Gannet!4471"}
         last = memory.remember(f"I have climbed hill number {n}.", **ANN, metadata=labels)
-    assert last.metadata == {"odd": False, "thread": thread, "password": "[SECRET_1]"}
+    assert last.metadata == {"odd": False, "session_id": thread, "password": "[SECRET_1]"}
 
     seen, cursor = [], None
     for _ in range(3):
         page = memory.memories(**ANN, limit=2, cursor=cursor)
         seen, cursor = [*seen, *(each.text[-2] for each in page.memories)], page.next_cursor
     assert (seen, cursor) == (list("43210"), None)
-    odd = {"odd": True, "thread": thread}
+    odd = {"odd": True, "session_id": thread}
     assert [each.text[-2] for each in memory.memories(**ANN, metadata=odd).memories] == ["3", "1"]
     assert [text[-2] for text in recalled(memory, ANN, metadata=odd)] == ["1", "3"]
 

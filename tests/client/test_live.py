@@ -6,7 +6,7 @@ import pytest
 
 from memtend import Client
 from memtend.actions import learn_now
-from memtend.errors import BusyError, GateError
+from memtend.errors import BusyError, GateError, InputError
 from memtend.flows.curate import curate_corpus
 from tests.support.product import chat
 
@@ -82,3 +82,22 @@ def test_learning_at_once_stops_at_the_spend_cap(model, fresh, memtend):
     assert [m.text for m in fresh.submit(said, corpus="people", learn_now=True).added] == [
         "I keep bees."
     ]
+
+
+def test_learning_at_once_says_that_it_cannot_read_a_key_from_prefect(
+    model, fresh, memtend, monkeypatch
+):
+    memtend.configure('model.api_key_block = "key"')
+    monkeypatch.delenv("OPENAI_API_KEY")
+    with pytest.raises(InputError, match="OPENAI_API_KEY"):
+        fresh.submit([chat("c1", "I keep bees.", subject="ann")], corpus="people", learn_now=True)
+
+
+def test_what_was_deleted_is_learnt_again_only_from_new_messages(fresh):
+    def told(chat_id, *more):
+        said = chat(chat_id, "I am allergic to sesame.", *more, subject="ann")
+        return fresh.submit([said], corpus="people", learn_now=True).added
+
+    fresh.delete(told("c1")[0].id, **ANN)
+    assert told("c1", "Thanks!") == ()
+    assert len(told("c2")) == 1

@@ -55,7 +55,7 @@ def test_each_task_names_its_batch_its_counts_and_what_it_depends_on(pipeline, m
         for run in runs.values()
     }
 
-    chain = ["publish: 2 rebuilt"]
+    chain = ["publish: 1 rebuilt"]
     while upstream[chain[0]]:
         [before] = upstream[chain[0]]
         chain.insert(0, before)

@@ -263,7 +263,6 @@ class Mem0Memory:
                 note and note.but(subject=old.subject),
                 old.id,
                 sets_expiry=True,
-                may_be_said_again=True,
             )
             for old, note in changes
         ]
