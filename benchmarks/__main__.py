@@ -12,7 +12,9 @@ from benchmarks import (
     beside_floor,
     beside_mem0,
     growth,
+    judged,
     live,
+    long_talk,
     privacy,
     quality,
     scale,
@@ -42,13 +44,15 @@ GROUPS: dict[str, list[Benchmark]] = {
         growth.log,
     ],
     "quality": [
-        quality.extraction,
+        quality.lessons,
+        quality.pasted,
         quality.pairs,
-        quality.recall,
         timelines.timelines,
-        privacy.privacy,
+        long_talk.talk,
         privacy.leaks,
     ],
+    "public": [long_talk.locomo, quality.sick, privacy.presidio],
+    "paid": [judged.judged],
 }
 BY_NAME = {each.__name__: [each] for group in GROUPS.values() for each in group} | GROUPS
 
@@ -88,10 +92,12 @@ def _parser() -> argparse.ArgumentParser:
     )
     add = parser.add_argument
     add("names", nargs="+", choices=BY_NAME, metavar="NAME", help="a benchmark or a group")
-    add("--scale", type=float, default=1, help="multiplies generated sizes; targets are for 1")
+    add("--scale", type=float, default=1, help="multiplies sizes; targets are for 1")
     add("--data", type=path, help="the folder of data sets")
     add("--mem0", type=path, help="the Python of mem0's environment")
     add("--settings", type=path, help="a memtend.toml for the quality benchmarks")
+    add("--answerer", metavar="MODEL", help="for `judged`: answers from the recall")
+    add("--grader", metavar="MODEL", help="for `judged`: grades those answers")
     add("--prefect", metavar="URL", help="a Prefect server to use, in place of starting one")
     return parser
 

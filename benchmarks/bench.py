@@ -1,6 +1,7 @@
 """What the benchmarks of one run share: options, a scratch folder, a Prefect server and stores."""
 
 import os
+import random
 import shutil
 from contextlib import ExitStack
 from dataclasses import dataclass, field
@@ -14,6 +15,8 @@ from memtend.deployments.connection import free_port, serving
 
 # Enough for a recall to rank, and for a top 20.
 _SMALLEST = 30
+# Model-written sets that were kept out of training and development. Read no item of them.
+HELD_OUT = Path(__file__).parent / "held_out"
 
 
 class MissingInputError(Exception):
@@ -37,6 +40,8 @@ class Bench:
     mem0: Path | None = None
     prefect: str | None = None
     settings: Path | None = None
+    answerer: str | None = None
+    grader: str | None = None
     _stocks: dict[int, Stock] = field(default_factory=dict)
 
     def scaled(self, size: int) -> int:
@@ -44,6 +49,14 @@ class Bench:
 
     def folder(self) -> Path:
         return Path(mkdtemp(dir=self.scratch))
+
+    def held_out(self, name: str) -> list[workload.Record]:
+        """The whole set, or at a smaller scale a seeded part of it."""
+        records = workload.read(HELD_OUT / f"{name}.jsonl")
+        how_many = min(len(records), max(1, round(len(records) * self.scale)))
+        return [
+            records[n] for n in sorted(random.Random(name).sample(range(len(records)), how_many))
+        ]
 
     def data_file(self, name: str) -> Path:
         if not self.data or not (self.data / name).is_file():

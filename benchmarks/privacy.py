@@ -3,17 +3,15 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from statistics import fmean
 
 from benchmarks import workload
-from benchmarks.bench import Bench, MissingInputError
+from benchmarks.bench import Bench
 from benchmarks.figures import Figure
 from benchmarks.installed import Installed
-from benchmarks.matching import mentions, words_of
+from benchmarks.matching import words_of
 from benchmarks.workload import Record
 
-HELD_OUT = Path(__file__).parent / "held_out" / "redaction.jsonl"
 _HELD_OUT_TARGETS = {
     "secret": ("secrets removed", 0.92),
     "person": ("personal details removed", 0.85),
@@ -22,27 +20,14 @@ _HELD_OUT_TARGETS = {
 _SHORTEST_TELLING_WORD = 3
 
 
-def privacy(bench: Bench) -> Iterator[Figure]:
-    """Private strings removed for a shared corpus, and useful words kept."""
-    memtend = Installed(bench)
-    for name in ("support.jsonl", "airline.jsonl", "team-conversations.jsonl"):
-        chats = workload.read(bench.data_file(name))
-        removed, kept = [], []
-        for chat, seen in zip(chats, _redacted(memtend, chats), strict=True):
-            removed += [not mentions(seen, value) for value in chat["gold"]["private"]]
-            for item in chat["gold"].get("remember", ()):
-                kept += [keyword in seen.lower() for keyword in item["keywords"]]
-        yield Figure(f"{name}: removed, of {len(removed)}", fmean(removed))
-        if kept:
-            yield Figure(f"{name}: keywords kept", fmean(kept))
-    yield from _spans(memtend, workload.read(bench.data_file("pii-spans.jsonl")))
+def presidio(bench: Bench) -> Iterator[Figure]:
+    """Private spans removed from presidio-research's sentences, and other words kept."""
+    yield from _spans(Installed(bench), workload.read(bench.data_file("pii-spans.jsonl")))
 
 
 def leaks(bench: Bench) -> Iterator[Figure]:
-    """Secrets and personal details removed, and technical text untouched, on the held-out set."""
-    if not HELD_OUT.is_file():
-        raise MissingInputError(f"{HELD_OUT} is missing.")
-    rows = workload.read(HELD_OUT)
+    """Secrets and personal details removed, and technical text untouched."""
+    rows = bench.held_out("redaction")
     # Only totals are given: a miss that has been read is no longer held out.
     results: dict[str, list[bool]] = defaultdict(list)
     for row, seen in zip(rows, _redacted(Installed(bench), _one_each(rows)), strict=True):

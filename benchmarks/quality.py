@@ -1,4 +1,4 @@
-"""What is learnt, merged and recalled, against labelled data sets."""
+"""What is learnt and merged, against labelled data sets."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -8,17 +8,13 @@ from benchmarks import workload
 from benchmarks.bench import Bench
 from benchmarks.figures import Figure
 from benchmarks.installed import Installed
-from benchmarks.matching import content_stems, mentions
+from benchmarks.matching import mentions
 from benchmarks.workload import Record
-from memtend import Client
-from memtend.schemas.base import CHARS_PER_TOKEN
-
-_BUDGET_TOKENS = 1000
 
 
-def extraction(bench: Bench) -> Iterator[Figure]:
+def lessons(bench: Bench) -> Iterator[Figure]:
     """What a shared corpus learns from team conversations."""
-    chats, memtend = workload.read(bench.data_file("team-conversations.jsonl")), Installed(bench)
+    chats, memtend = bench.held_out("lessons"), Installed(bench)
     memtend.flow("run", memtend.file(chats), "--corpus", "team", "--privacy", "shared")
     cited = memtend.sql(
         "SELECT DISTINCT id, text, conversation_id FROM memories "
@@ -46,49 +42,48 @@ def extraction(bench: Bench) -> Iterator[Figure]:
     yield Figure("leaks: private strings in memories", leaks)
 
 
+def pasted(bench: Bench) -> Iterator[Figure]:
+    """Rules that a user only showed, and rules of their own, that became active memories."""
+    chats, memtend = bench.held_out("pasted"), Installed(bench)
+    said = ({"id": n, "subject": f"u{n}", "messages": c["messages"]} for n, c in enumerate(chats))
+    memtend.flow("run", memtend.file(said), "--corpus", "team", "--privacy", "shared")
+    learnt: dict[int, str] = defaultdict(str)
+    for row in memtend.sql(
+        "SELECT lower(text) AS text, conversation_id FROM memories "
+        "JOIN memory_sources ON memory_id = id WHERE status = 'active'"
+    ):
+        learnt[int(row["conversation_id"])] += f"{row['text']}\n"
+    for voice, what in (("foreign", "shown rules learnt"), ("own", "own rules learnt")):
+        held = [word in learnt[n] for n, chat in enumerate(chats) for word in chat[voice]]
+        yield Figure(f"{what}, of {len(held)}", fmean(held))
+
+
 def pairs(bench: Bench) -> Iterator[Figure]:
     """What consolidation does with duplicate, conflicting and compatible pairs."""
-    for name in ("pairs.jsonl", "sick-contradictions.jsonl"):
-        labelled = workload.read(bench.data_file(name))
-        labels = [pair["label"] for pair in labelled]
-        totals = Counter(labels)
-        tally = Counter(zip(labels, _outcomes(Installed(bench), labelled), strict=True))
-
-        different = totals["conflict"] + totals["compatible"]
-        wrong = tally["conflict", "merged"] + tally["compatible", "merged"]
-        yield Figure(f"{name}: wrong merges, of {different}", wrong)
-        false_alarms = tally["duplicate", "flagged"] + tally["compatible", "flagged"]
-        for what, count, among in (
-            ("duplicates merged", tally["duplicate", "merged"], totals["duplicate"]),
-            ("conflicts flagged", tally["conflict", "flagged"], totals["conflict"]),
-            ("false conflicts", false_alarms, totals["duplicate"] + totals["compatible"]),
-        ):
-            if among:
-                yield Figure(f"{name}: {what}", count / among)
+    yield from _judged(bench, bench.held_out("pairs"))
 
 
-def recall(bench: Bench) -> Iterator[Figure]:
-    """How much of each LoCoMo answer is in 1,000 recalled tokens."""
-    chats = workload.read(bench.data_file("locomo/conversations.jsonl"))
-    questions, memtend = workload.read(bench.data_file("locomo/questions.jsonl")), Installed(bench)
-    memtend.flow("run", memtend.file(chats), "--corpus", "locomo", "--privacy", "personal")
+def sick(bench: Bench) -> Iterator[Figure]:
+    """What consolidation does with SICK's contradictions."""
+    yield from _judged(bench, workload.read(bench.data_file("sick-contradictions.jsonl")))
 
-    shares = []
-    with Client(memtend.home) as client:
-        for asked in questions:
-            if answer := content_stems(asked["answer"]) - content_stems(asked["question"]):
-                block = client.recall(
-                    asked["question"],
-                    corpus="locomo",
-                    subject=asked["subject"],
-                    budget=_BUDGET_TOKENS,
-                ).text[: _BUDGET_TOKENS * CHARS_PER_TOKEN]
-                shares.append(len(answer & content_stems(block)) / len(answer))
-    yield Figure(f"answer words recalled, over {len(shares)} questions", fmean(shares))
 
-    stored = sum(len(row["text"]) for row in memtend.sql("SELECT text FROM memories"))
-    said = sum(len(message["content"]) for chat in chats for message in chat["messages"])
-    yield Figure("text stored over text said", stored / said)
+def _judged(bench: Bench, labelled: list[Record]) -> Iterator[Figure]:
+    labels = [pair["label"] for pair in labelled]
+    totals = Counter(labels)
+    tally = Counter(zip(labels, _outcomes(Installed(bench), labelled), strict=True))
+
+    different = totals["conflict"] + totals["compatible"]
+    wrong = tally["conflict", "merged"] + tally["compatible", "merged"]
+    yield Figure(f"wrong merges, of {different}", wrong)
+    false_alarms = tally["duplicate", "flagged"] + tally["compatible", "flagged"]
+    for what, count, among in (
+        ("duplicates merged", tally["duplicate", "merged"], totals["duplicate"]),
+        ("conflicts flagged", tally["conflict", "flagged"], totals["conflict"]),
+        ("false conflicts", false_alarms, totals["duplicate"] + totals["compatible"]),
+    ):
+        if among:
+            yield Figure(f"{what}, of {among}", count / among)
 
 
 def _outcomes(memtend: Installed, labelled: list[Record]) -> list[str]:

@@ -2,10 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from statistics import fmean
 
-from benchmarks import workload
 from benchmarks.bench import Bench
 from benchmarks.figures import Figure
 from benchmarks.installed import Installed
@@ -13,13 +11,12 @@ from benchmarks.workload import Record
 from memtend import Client
 from memtend.schemas.recall import Recalled
 
-HELD_OUT = Path(__file__).parent / "held_out" / "timelines.jsonl"
 _BUDGET_TOKENS = 200
 
 
 def timelines(bench: Bench) -> Iterator[Figure]:
     """Fourteen people's year of chats, and questions about now, then and nothing at all."""
-    people, memtend = workload.read(HELD_OUT), Installed(bench)
+    people, memtend = bench.held_out("timelines"), Installed(bench)
     chats = memtend.file(chat for person in people for chat in _chats(person))
     memtend.flow("run", chats, "--corpus", "people", "--privacy", "personal")
     stored = memtend.sql("SELECT subject, lower(text) AS text, valid_to FROM memory_history")

@@ -1,4 +1,4 @@
-from benchmarks import privacy, workload
+from benchmarks import bench, workload
 from benchmarks.__main__ import main
 
 
@@ -9,7 +9,8 @@ def test_the_held_out_set_is_scored_without_showing_an_item(tmp_path, monkeypatc
         {"kind": "person", "text": "Write to zed@example.com.", "remove": ["zed@example.com"]},
         {"kind": "technical", "text": "Retry on a 503.", "remove": []},
     ]
-    monkeypatch.setattr(privacy, "HELD_OUT", workload.write(tmp_path / "set.jsonl", rows))
+    workload.write(tmp_path / "redaction.jsonl", rows)
+    monkeypatch.setattr(bench, "HELD_OUT", tmp_path)
     assert main(["leaks"]) == 0
 
     printed = " ".join(capsys.readouterr().out.split())
