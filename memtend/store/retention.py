@@ -9,7 +9,8 @@ from memtend.store.tables import audit, plans
 # Erasing whoever reworded a protected memory brings the earlier wording back from these entries.
 _REWORDED_A_PROTECTED_MEMORY = """
     SELECT step FROM store.audit
-    WHERE corpus = $corpus AND operation = 'merge' AND (before ->> 'text') <> (after ->> 'text')
+    WHERE corpus = $corpus AND operation = 'merge' AND recorded_at < $cutoff
+      AND (before ->> 'text') <> (after ->> 'text')
       AND memory_id IN (
           SELECT id FROM store.memories WHERE store.is_protected(pinned, source, priority))"""
 

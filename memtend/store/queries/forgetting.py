@@ -88,12 +88,11 @@ def _aged(tx: Transaction, corpus: str, policy: Forgetting, now: datetime) -> li
     cutoffs = {
         f"{name}_cutoff": now - timedelta(days=min(days, 50_000)) for name, days in lives.items()
     }
+    # Apart, each can skip whole blocks of rows by their statistics, which one OR cannot.
+    old = (f"priority = '{name}' AND renewed_at < ${name}_cutoff" for name in lives)
+    chosen = " UNION ALL ".join(f"{_THE_CORPUS} AND {each}" for each in ("expires_at <= $now", *old))
     return tx.column(
-        f"""WITH chosen AS (
-                {_THE_CORPUS} AND (expires_at <= $now OR renewed_at < CASE priority
-                    WHEN 'info' THEN $info_cutoff WHEN 'preference' THEN $preference_cutoff
-                    ELSE $strong_cutoff END))
-            SELECT id FROM ({_FACTS}) WHERE {_AGED}""",
+        f"WITH chosen AS ({chosen}) SELECT DISTINCT id FROM ({_FACTS}) WHERE {_AGED}",
         corpus=corpus,
         now=now,
         **lives,
