@@ -47,8 +47,9 @@ def curate_corpus(
 ) -> RunSummary:
     """Learn from the conversations that are due, then enforce the forgetting policy."""
     owner = subject.get_secret_value() if subject else None
+    paths = [each if isinstance(each, str) else each.get_secret_value() for each in sources]
     with corpus_run(home, corpus, Pass.CURATE, approve=approve, dry_run=dry_run) as run:
-        extracted = extract(run.id, Selection(sources, read or run.policy.read, owner, since, redo))
+        extracted = extract(run.id, Selection(paths, read or run.policy.read, owner, since, redo))
         last: object = extracted
         with until_spend_cap(run):
             for batch in each_batch(claim, run.id, limit, wait_for=[extracted]):

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from memtend.errors import InputError, MemtendError
 from memtend.flows.runtime import artifacts
+from memtend.flows.runtime.blocks import read_block
 from memtend.flows.runtime.dispatch import Dispatcher
 from memtend.flows.runtime.parameters import HomePath
 from memtend.flows.runtime.supervision import supervised
@@ -68,7 +69,7 @@ def sweep_corpus(dispatcher: Dispatcher, corpus: Corpus) -> list[str]:
         elif corpus.name in corpora_behind(home):
             done.append("Published what a stopped command had left.")
             publish(home)
-        due = due_work(home, corpus)
+        due = due_work(home, corpus, read_block)
         for order in due.orders:
             started = dispatcher.start(order.flow, corpus.name, order.parameters)
             done.append(f"{'Started' if started else 'Under way:'} {order.flow} ({order.reason}).")

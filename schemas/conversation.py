@@ -51,3 +51,18 @@ class Conversation(Frozen):
     @property
     def times(self) -> list[UtcTime]:
         return sorted(in_utc(message.timestamp) for message in self.messages if message.timestamp)
+
+
+class Piece(Conversation):
+    """A conversation made of rows or spans, of which other files and runs may bring more."""
+
+    id: str
+    # For each message, a digest by which it is known in any other piece.
+    marks: tuple[bytes, ...] = Field(exclude=True, repr=False)
+    # Whether its messages' ids only count them, and so start anew in each piece.
+    is_numbered: bool = Field(exclude=True, repr=False)
+
+    def whole(self) -> Conversation:
+        return Conversation(
+            id=self.id, subject=self.subject, project=self.project, messages=self.messages
+        )

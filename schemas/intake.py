@@ -29,6 +29,10 @@ class TrackedConversation(Frozen):
     chain: tuple[int, ...]
     # The link that a longer copy of this conversation is sure to share.
     tip: int
+    # If it is made of rows or spans: a keyed hash of each message, to know it in any other piece.
+    marks: tuple[int, ...] = ()
+    # Only with `marks`, in a personal corpus. Its later rows may name no one.
+    subject: str | None = None
     # The number of messages that have been curated.
     watermark: int = 0
     status: ConversationStatus

@@ -44,6 +44,7 @@ class Backlog(Frozen):
     """The work that a corpus has waiting, and what has been done about it."""
 
     changed_files: int = 0
+    grown_tables: int = 0
     conversations: int = 0
     suggestions: int = 0
     # Memories that consolidation has not seen as they now are.

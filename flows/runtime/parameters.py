@@ -13,8 +13,11 @@ HomePath = Annotated[Path, Field(description="The folder of memtend's store and 
 Approve = Annotated[bool, Field(description="Approve a plan that the loss guard would hold.")]
 DryRun = Annotated[bool, Field(description="Save the plans, and change no memory.")]
 Sources = Annotated[
-    tuple[str, ...],
-    Field(description="Files, folders and globs. By default, what is new in the corpus's sources."),
+    tuple[str | SecretStr, ...],
+    Field(
+        description="Files, folders, globs and URLs. By default, what is new in the corpus's "
+        "sources. Prefect stores what is typed here, so leave passwords out."
+    ),
 ]
 Read = Annotated[
     ReadOptions | None, Field(description="How to read the files, in place of the settings.")

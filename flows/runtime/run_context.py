@@ -5,13 +5,12 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from prefect.blocks.system import Secret
 from prefect.runtime import flow_run
 from pydantic import SecretStr
 
 from memtend.actions.erase import finish_pending
-from memtend.errors import InputError
 from memtend.flows.runtime import artifacts, events
+from memtend.flows.runtime.blocks import read_block
 from memtend.flows.runtime.dask_workers import DaskWorkers
 from memtend.flows.runtime.limits import holding_slot, rate_limit_of
 from memtend.home import Home
@@ -76,20 +75,10 @@ def report(run: Run) -> RunSummary:
 
 
 def _resources(policy: Policy, cleanup: ExitStack) -> Resources:
-    model, resources = policy.model, Resources(wait_for_turn=rate_limit_of(policy.model))
+    model = policy.model
+    resources = Resources(wait_for_turn=rate_limit_of(model), read_block=read_block)
     if model.name and model.api_key_block:
-        resources = replace(resources, api_key=_secret(model.api_key_block))
+        resources = replace(resources, api_key=SecretStr(str(read_block(model.api_key_block))))
     if where := policy.scale_out.dask:
         resources = replace(resources, workers=DaskWorkers(where, cleanup))
     return resources
-
-
-def _secret(block: str) -> SecretStr:
-    try:
-        secret = Secret.load(block, _sync=True)  # type: ignore[call-arg]
-    except ValueError:
-        raise InputError(
-            f"This Prefect server has no Secret block {block!r}. Create it, set PREFECT_API_URL "
-            "to the server that has it, or remove model.api_key_block."
-        ) from None
-    return SecretStr(str(secret.get()))  # type: ignore[union-attr]

@@ -3,24 +3,27 @@
 from memtend.actions import manage_corpus
 from memtend.engines.llm.estimate import estimate
 from memtend.home import Home
-from memtend.pipeline.extract.intake import ConversationIntake
-from memtend.pipeline.extract.reading import Selection, read_paths
+from memtend.pipeline.extract.reading import Selection, read_into
 from memtend.schemas.policy import Privacy
 from memtend.schemas.run import Estimate, Reading
+from memtend.sources.connectors.urls import BlockReader
 from memtend.store.database import Store
 from memtend.store.tables import claims, conversations
 
 
 def estimate_run(
-    home: Home, name: str, privacy: Privacy | None, selection: Selection, limit: int | None
-) -> tuple[Estimate, Reading]:
-    """Read into a scratch copy, and price what would then be due."""
+    home: Home,
+    name: str,
+    privacy: Privacy | None,
+    selection: Selection,
+    limit: int | None,
+    blocks: BlockReader | None = None,
+) -> tuple[Estimate, Reading, list[str]]:
+    """Read into a scratch copy, and price what would then be due. The findings come last."""
     policy = home.policy(name)
     with Store.create(home).scratch_copy() as scratch:
         corpus, _ = manage_corpus.ensure(scratch, name, privacy)
-        reading = read_paths(
-            ConversationIntake(scratch, corpus, policy, redo=selection.redo), selection
-        )
+        reading, findings = read_into(scratch, corpus, policy, selection, blocks)
         with scratch.read() as tx:
             due, size = claims.due(tx, name)[:limit], policy.intake.batch_size
             transcripts = (
@@ -28,4 +31,4 @@ def estimate_run(
                 for start in range(0, len(due), size)
                 for transcript in conversations.transcripts(tx, due[start : start + size])
             )
-            return estimate(transcripts, corpus.privacy, policy), reading
+            return estimate(transcripts, corpus.privacy, policy), reading, findings

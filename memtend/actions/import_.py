@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import datetime
+from typing import NamedTuple
 
 from memtend.actions.manual_run import ManualRun
 from memtend.actions.record_intake import CredentialError, RecordIntake, record_intake, steps_to_add
@@ -13,13 +14,20 @@ from memtend.schemas.memory import Memory, MemoryRecord
 from memtend.schemas.run import Reading, RunSummary
 from memtend.schemas.verdict import Refusal
 from memtend.store.database import Store, Transaction
-from memtend.store.tables import corpora
+from memtend.store.tables import corpora, imports, memories
 from memtend.store.tables.reviews import Dismissed
 from memtend.store.tables.tombstones import Tombstones
 
 _RECORDS_A_PLAN = 10_000
 # Other stores keep whole notes, so an imported memory may be longer than one statement.
 _MAX_CHARS = 20_000
+
+
+class _Admitted(NamedTuple):
+    memory: Memory
+    said_at: datetime | None
+    # A keyed hash of the record.
+    mark: str
 
 
 def import_records(
@@ -31,11 +39,14 @@ def import_records(
     refused = Counter[str]()
     for start in range(0, max(1, len(records)), _RECORDS_A_PLAN):
         batch = records[start : start + _RECORDS_A_PLAN]
-        dated = list(_admitted(intake, batch, refused))
+        dated = list(_admitted(home, intake, batch, refused))
         with store.write() as tx:
             require_enabled(corpora.get(tx, name))
             allowed = list(_not_erased_or_deleted(tx, name, dated))
-            taken += len(run.apply(tx, steps_to_add(tx, name, allowed, "Imported.")).plan.changes)
+            read_before = imports.known(tx, name, [each.mark for each in allowed])
+            new = _not_outlived(tx, name, allowed, read_before)
+            taken += len(run.apply(tx, steps_to_add(tx, name, new, "Imported.")).plan.changes)
+            imports.record(tx, name, run.run_id, {each.mark for each in allowed} - read_before)
         kept_out += len(dated) - len(allowed)
     reading = Reading(
         read=len(records),
@@ -48,23 +59,24 @@ def import_records(
 
 
 def _admitted(
-    intake: RecordIntake, records: Sequence[MemoryRecord], refused: Counter[str]
-) -> Iterator[tuple[Memory, datetime | None]]:
+    home: Home, intake: RecordIntake, records: Sequence[MemoryRecord], refused: Counter[str]
+) -> Iterator[_Admitted]:
     for record in records:
         if len(record.text) > _MAX_CHARS:
             refused[Refusal.BAD_LENGTH] += 1
             continue
         try:
-            yield intake.memory(record), record.created_at
+            mark = home.keyed("import", marks.importing(record))
+            yield _Admitted(intake.memory(record), record.created_at, mark)
         except CredentialError:
             refused[Refusal.PRIVATE_TEXT] += 1
 
 
 def _not_erased_or_deleted(
-    tx: Transaction, name: str, dated: Sequence[tuple[Memory, datetime | None]]
-) -> Iterator[Memory]:
+    tx: Transaction, name: str, dated: Sequence[_Admitted]
+) -> Iterator[_Admitted]:
     tombstones, dismissed = Tombstones(tx, name), Dismissed(tx, name)
-    for memory, said_at in dated:
+    for memory, said_at, mark in dated:
         erased = [
             citation
             for citation in memory.citations
@@ -73,4 +85,18 @@ def _not_erased_or_deleted(
         ]
         deleted = any(mark in dismissed for mark in marks.learning(memory))
         if not deleted and not any(citation.worded for citation in erased):
-            yield memory.but(citations=tuple(c for c in memory.citations if c not in erased))
+            kept = tuple(citation for citation in memory.citations if citation not in erased)
+            yield _Admitted(memory.but(citations=kept), said_at, mark)
+
+
+def _not_outlived(
+    tx: Transaction, name: str, given: Sequence[_Admitted], read_before: set[str]
+) -> list[Memory]:
+    """A record that was read before, and is gone, has been merged, corrected or forgotten."""
+    again = [each.memory for each in given if each.mark in read_before]
+    there = {memory.identity for memory in memories.namesakes(tx, name, again)}
+    return [
+        each.memory
+        for each in given
+        if each.mark not in read_before or each.memory.identity in there
+    ]

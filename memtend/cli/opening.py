@@ -2,8 +2,9 @@
 
 import atexit
 import gc
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -37,6 +38,20 @@ def ensure_corpus(home: "Home", name: str, privacy: "Privacy | None") -> None:
     corpus, created = ensure(Store.create(home), name, privacy)
     if created:
         err.print(f"Created a new corpus. {corpus.statement}", style="dim", soft_wrap=True)
+
+
+def block_reader(home: "Home") -> Callable[[str], object]:
+    """For a command with no flow. It connects to Prefect only if a source needs a block."""
+
+    def read(block: str) -> object:
+        from memtend.deployments.connection import prefect_session
+
+        with prefect_session(home):
+            from memtend.flows.runtime.blocks import read_block
+
+            return read_block(block)
+
+    return cache(read)
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from memtend.schemas.policy import Privacy
 if TYPE_CHECKING:
     from memtend.schemas.reading import ReadOptions
 
-PATHS_HELP = "Files, folders, globs or archives; - is standard input."
+PATHS_HELP = "Files, folders, globs, archives or URLs; - is standard input."
 
 PathsArgument = Annotated[list[str], Argument(metavar="PATH...", help=PATHS_HELP)]
 PrivacyOption = Annotated[
@@ -47,7 +47,7 @@ class FileOptions:
 class LogOptions(FileOptions):
     """Conversations may also come as tables."""
 
-    table: Annotated[str | None, Option(help="The table to read in a DuckDB file.")] = None
+    table: Annotated[str | None, Option(help="The table or view to read in a database.")] = None
     column: Annotated[
         list[str] | None, Option("--column", metavar="FIELD=NAME", help="Name a table's column.")
     ] = None
@@ -60,6 +60,24 @@ class LogOptions(FileOptions):
             "columns": settings.columns | _pairs("--column", self.column),
             "roles": {**settings.roles, **_pairs("--role", self.role)},
         }
+
+
+@dataclass(frozen=True)
+class SourceOptions(LogOptions):
+    """A run can follow a database's table."""
+
+    cursor: Annotated[
+        str | None,
+        Option(metavar="COLUMN", help="A database's growing id or time, to read only what is new."),
+    ] = None
+    look_back: Annotated[
+        float | None,
+        Option(min=0, help="How late a row may be: minutes for a time (60), or numbers (1,000)."),
+    ] = None
+
+    def _overrides(self, settings: "ReadOptions") -> dict[str, object]:
+        given = {} if self.look_back is None else {"look_back": self.look_back}
+        return super()._overrides(settings) | given
 
 
 def _pairs(option: str, values: list[str] | None) -> dict[str, str]:

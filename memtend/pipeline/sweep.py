@@ -6,13 +6,15 @@ from dataclasses import dataclass, field
 from filelock import Timeout
 
 from memtend.home import Home
-from memtend.pipeline.extract.source_files import list_sources
+from memtend.pipeline.extract.listing import Stamper, list_sources
 from memtend.rules import schedule
 from memtend.schemas.corpus import Corpus
 from memtend.schemas.run import Pass
 from memtend.schemas.status import DuePass
+from memtend.sources.connectors.urls import BlockReader
+from memtend.sources.reader import Reader
 from memtend.store.database import Store
-from memtend.store.tables import claims, runs, sweeps
+from memtend.store.tables import claims, positions, runs, sweeps
 
 
 @dataclass(frozen=True)
@@ -36,17 +38,23 @@ def recover(home: Home, name: str) -> int:
     return 0
 
 
-def due_work(home: Home, corpus: Corpus) -> DueWork:
+def due_work(home: Home, corpus: Corpus, blocks: BlockReader | None = None) -> DueWork:
     if not corpus.enabled:
         return DueWork(notes=["It is disabled."])
     name, policy = corpus.name, home.policy(corpus.name)
-    sources = list_sources(home, policy)
+    stamper = Stamper(home, policy)
+    sources = list_sources(home, policy, stamper, blocks)
     with Store(home).read() as tx:
-        known, now = sweeps.stamps(tx, name), tx.now
+        known, cursors, now = positions.stamps(tx, name), positions.cursors(tx, name), tx.now
         backlog = sweeps.backlog(tx, name)
         over = backlog.unjudged > 0 and sweeps.core_is_over_budget(tx, name, policy.forgetting)
-    changed = sum(file.stamp not in known for file in sources.files)
-    backlog = backlog.but(changed_files=changed, core_over_budget=over)
+    grown = 0
+    for number, url in sources.databases.items():
+        with sources.trying(number), Reader(policy.read, blocks).following(url, home.root) as table:
+            grown += table.has_news(cursors.get(stamper.table(table.database)))
+    backlog = backlog.but(
+        changed_files=len(sources.changed(known)), grown_tables=grown, core_over_budget=over
+    )
 
     notes = list(sources.findings)
     if untried := [flow for flow in Pass if flow not in backlog.succeeded]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from memtend.rules.merging import wording
-from memtend.schemas.memory import SHORT_ID_DIGITS, Memory
+from memtend.schemas.memory import SHORT_ID_DIGITS, Memory, MemoryRecord
 from memtend.schemas.plan import Change, Operation
 
 
@@ -23,6 +23,13 @@ def rereading(memory: Memory) -> list[str]:
         if citation.conversation_key
         for message_id in citation.message_ids
     ]
+
+
+def importing(record: MemoryRecord) -> str:
+    """With another date, the same words have been said again."""
+    dates = (record.created_at, record.valid_to)
+    when = [moment and int(moment.timestamp()) for moment in dates]
+    return repr((record.subject, record.project, record.text.strip(), when))
 
 
 def removing(memory: Memory) -> str:

@@ -38,6 +38,7 @@ def _may_start(flow: Pass, backlog: Backlog) -> bool:
 def _curation(backlog: Backlog, schedule: Schedule) -> DuePass | None:
     waiting = {
         "new or changed files": backlog.changed_files,
+        "tables with new rows": backlog.grown_tables,
         "conversations due": backlog.conversations,
         "suggestions": backlog.suggestions,
     }

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
 
 from memtend.schemas.base import in_utc
-from memtend.schemas.conversation import Conversation, Role
+from memtend.schemas.conversation import Conversation, Message, Piece, Role
 from memtend.schemas.intake import ConversationStatus, TrackedConversation
 from memtend.schemas.policy import Intake
 
@@ -26,6 +26,22 @@ def chain_of(conversation: Conversation, key: bytes) -> tuple[int, ...]:
         state.update(content)
         chain.append(int.from_bytes(state.digest(), signed=True))
     return tuple(chain)
+
+
+def marks_of(piece: Piece, key: bytes) -> tuple[int, ...]:
+    return tuple(_keyed(piece.id.encode() + mark, key) for mark in piece.marks)
+
+
+def lengthened(chain: Sequence[int], marks: Iterable[int], key: bytes) -> tuple[int, ...]:
+    """A chain with a link for each added message. The words before them are no longer known."""
+    longer = list(chain)
+    for mark in marks:
+        longer.append(_keyed(f"{longer[-1]} {mark}".encode(), key))
+    return tuple(longer)
+
+
+def _keyed(data: bytes, key: bytes) -> int:
+    return int.from_bytes(hashlib.blake2b(data, key=key, digest_size=8).digest(), signed=True)
 
 
 class KnownConversations:
@@ -66,10 +82,10 @@ def tip_of(conversation: Conversation, chain: Sequence[int], *, idle: bool) -> i
 
 
 def status_of(
-    conversation: Conversation, intake: Intake, *, idle: bool
+    messages: Iterable[Message], intake: Intake, *, idle: bool, was_long_enough: bool = False
 ) -> tuple[ConversationStatus, str]:
-    spoken = sum(m.role in (Role.USER, Role.ASSISTANT) for m in conversation.messages)
-    if spoken < intake.min_messages:
+    spoken = sum(m.role in (Role.USER, Role.ASSISTANT) for m in messages)
+    if spoken < intake.min_messages and not was_long_enough:
         reason = f"fewer than {intake.min_messages} user or assistant messages so far"
         return ConversationStatus.SKIPPED, reason
     if idle:

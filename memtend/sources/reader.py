@@ -1,24 +1,34 @@
-"""Reading users' files: conversations and memories out, and an account of the rest."""
+"""Reading users' sources: conversations and memories out, and an account of the rest."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 from memtend.errors import InputError
-from memtend.schemas.conversation import Conversation
+from memtend.schemas.conversation import Conversation, Piece
 from memtend.schemas.memory import MemoryRecord
 from memtend.schemas.reading import ReadOptions, Unreadable
-from memtend.sources.connectors.files import InputStream, documents, expand
-from memtend.sources.decoding.columnar import numbered
+from memtend.sources.connectors import urls
+from memtend.sources.connectors.files import InputStream, Location, documents, expand, locate
+from memtend.sources.connectors.objects import check_objects
+from memtend.sources.connectors.urls import BlockReader, SourceError
+from memtend.sources.decoding.columnar import choose_table, numbered
 from memtend.sources.decoding.columns import check_fields
 from memtend.sources.decoding.values import as_object, clean
 from memtend.sources.formats import detection, native, table
-from memtend.sources.input_file import TOO_DEEP, BrokenRecordError, InputFile
+from memtend.sources.formats.detection import Said
+from memtend.sources.gathering import gathered
+from memtend.sources.input_file import TOO_DEEP, BrokenRecordError, InputFile, Record
 
 if TYPE_CHECKING:
     import polars
+
+    from memtend.sources.connectors.cursors import FollowedTable
+    from memtend.sources.connectors.database import Database
 
 T = TypeVar("T")
 
@@ -33,34 +43,100 @@ class _Wanted(Generic[T]):
 
 
 class Reader:
-    """Streams what files hold. The account is complete once the stream has been used up."""
+    """Streams what sources hold. The account is complete once the stream has been used up."""
 
-    def __init__(self, options: ReadOptions = _DEFAULTS) -> None:
+    def __init__(self, options: ReadOptions = _DEFAULTS, blocks: BlockReader | None = None) -> None:
         self.options = options
         self.unreadable: list[Unreadable] = []
         self.passed_over = 0
         self.notes: list[str] = []
-        # The file that the latest record came from.
+        # The files that failed for a cause outside them, and so deserve another try.
+        self.unreached: set[Location] = set()
+        # The file that the latest memory came from.
         self.current_file = Path()
+        self._blocks = blocks
         self._left_out: Counter[str] = Counter()
         # Records read, or held back as their owner asked. With none, reading has failed.
         self._found = 0
+        self._opted_out = False
+
+    def check(self, paths: Sequence[str]) -> None:
+        """Raise at once for a source that is not there. One that needs a block is not tried."""
+        expand([path for path in paths if path != "-" and not urls.scheme_of(path)])
+        for url in (path for path in paths if not urls.block_for(path, self.options)):
+            if urls.is_object_url(url):
+                check_objects(url, self.options)
+            elif urls.is_database_url(url):
+                with self._database(url) as database:
+                    database.table(self._table_in(database))
 
     def conversations(self, paths: Sequence[str | Path]) -> Iterator[Conversation]:
-        wanted = _Wanted("messages", detection.CONVERSATION_FORMATS, _conversations_with_messages)
-        self._check_options(wanted)
-        return self._read(paths, expand(paths), wanted)
+        """All that is in these files, objects and tables."""
+        self._check_options(_MESSAGES)
+        places = [path for path in paths if not urls.is_database_url(path)]
+        in_files = self.conversations_in(locate(places, self.options, self._blocks), places)
+        databases = map(str, filter(urls.is_database_url, paths))
+        return chain(in_files, *map(self._whole_table, databases))
 
-    def conversations_of(self, path: Path, *, named: bool) -> Iterator[Conversation]:
-        """One file of those that `expand` lists. One that was not named may hold none."""
-        wanted = _Wanted("messages", detection.CONVERSATION_FORMATS, _conversations_with_messages)
-        self._check_options(wanted)
-        return self._read_file(path, named, wanted)
+    def conversations_in(
+        self, files: Mapping[Location, bool], given: Sequence[str | Path]
+    ) -> Iterator[Conversation]:
+        """The files that `locate` found. If paths are given, there must be some in them."""
+        self._check_options(_MESSAGES)
+        parts = (
+            part
+            for path, named in files.items()
+            for part in self._read_file(path, named, _MESSAGES)
+        )
+        return self._at_least_one(self._gathered(parts), given, files, _MESSAGES.noun)
+
+    def unattended(self, files: Mapping[Location, bool]) -> Iterator[Conversation]:
+        """Nobody is there to take a bad file away, so it must not hold up the others."""
+        self._check_options(_MESSAGES)
+
+        def parts() -> Iterator[Said]:
+            for path, named in files.items():
+                try:
+                    yield from self._read_file(path, named, _MESSAGES)
+                except InputError as error:
+                    self._skip_file(str(path), str(error))
+                    if isinstance(error, SourceError):
+                        self.unreached.add(path)
+
+        return self._gathered(parts())
+
+    @contextmanager
+    def following(self, url: str, start: Path) -> Iterator["FollowedTable"]:
+        """A database's table, by its cursor. A relative path to a SQLite file begins at `start`."""
+        from memtend.sources.connectors.cursors import FollowedTable
+
+        with self._database(url, start) as database:
+            if not self.options.cursor:
+                raise SourceError(database.name, "it needs a `cursor` column under [read]")
+            yield FollowedTable(database, self._table_in(database), self.options)
+
+    def conversations_of_rows(self, name: str, rows: Iterator[Record]) -> Iterator[Conversation]:
+        self._check_options(_MESSAGES)
+        source = InputFile(name, self.options, self.unreadable)
+        try:
+            yield from self._gathered(detection.read_rows(rows, source, True, ours=True))
+        except detection.UnrelatedError:
+            raise InputError(f"{name} is not in the format {self.options.format}.") from None
+        # A table comes in pages, and each would say the same.
+        self.notes += [note for note in source.notes if note not in self.notes]
 
     def memories(self, paths: Sequence[str | Path]) -> Iterator[MemoryRecord]:
         wanted = _Wanted("memories", detection.MEMORY_FORMATS, detection.read_memories)
         self._check_options(wanted)
-        return self._read(paths, expand(paths), wanted)
+        if url := next(filter(urls.is_database_url, paths), None):
+            raise InputError(
+                f"Memories cannot be read from a {urls.scheme_of(url)}:// URL. Export them first."
+            )
+        files = locate(paths, self.options, self._blocks)
+        found = (
+            each for path, named in files.items() for each in self._read_file(path, named, wanted)
+        )
+        return self._at_least_one(found, paths, files, wanted.noun)
 
     def _check_options(self, wanted: _Wanted[T]) -> None:
         check_fields(self.options)
@@ -76,24 +152,55 @@ class Reader:
                 f"--encoding {self.options.encoding} is not known. Try utf-8, utf-16 or cp1252."
             ) from None
 
-    def _read(
-        self, paths: Sequence[str | Path], files: dict[Path, bool], wanted: _Wanted[T]
+    def _database(self, url: str, start: Path = Path()) -> "Database":
+        from memtend.sources.connectors.database import Database
+
+        return Database.at(url, self.options, self._blocks, start)
+
+    def _table_in(self, database: "Database") -> str:
+        return self.options.table or str(
+            choose_table(database.name, database.tables(), self.options, named=True)
+        )
+
+    def _whole_table(self, url: str) -> Iterator[Conversation]:
+        with self._database(url) as database:
+            rows = numbered(database.rows(self._table_in(database)))
+            yield from self.conversations_of_rows(database.name, rows)
+
+    def _gathered(self, parts: Iterable[Said]) -> Iterator[Conversation]:
+        for conversation in gathered(parts):
+            if _has_messages(conversation):
+                yield conversation
+            else:
+                self._left_out["empty conversations"] += 1
+
+    def _at_least_one(
+        self,
+        items: Iterable[T],
+        given: Sequence[str | Path],
+        files: Mapping[Location, bool],
+        noun: str,
     ) -> Iterator[T]:
-        found, broken = self._found, len(self.unreadable)
-        for path, named in files.items():
-            yield from self._read_file(path, named, wanted)
+        count, broken = 0, len(self.unreadable)
+        self._opted_out = False
+        for item in items:
+            count += 1
+            yield item
         self.notes += _sentences(self._left_out)
         self._left_out.clear()
-        where = ", ".join(map(str, paths))
-        if paths and not files:
+        where = ", ".join(map(str, given))
+        if given and not files:
             self.notes.append(f"There are no files in {where}.")
-        elif files and self._found == found and self.unreadable[broken:]:
-            raise InputError(f"No {wanted.noun} could be read. {self.unreadable[broken]}.")
-        elif files and self._found == found:
-            raise InputError(f"No file in {where} holds {wanted.noun}. Name one to learn why.")
+        if count or self._opted_out or not (files and given):
+            return
+        if self.unreadable[broken:]:
+            raise InputError(f"No {noun} could be read. {self.unreadable[broken]}.")
+        if all(files.values()):
+            raise InputError(f"{where} holds no {noun}. If it is a trace, turn on content capture.")
+        raise InputError(f"No file in {where} holds {noun}. Name one to learn why.")
 
-    def _read_file(self, path: Path, named: bool, wanted: _Wanted[T]) -> Iterator[T]:
-        self.current_file = path
+    def _read_file(self, path: Location, named: bool, wanted: _Wanted[T]) -> Iterator[T]:
+        self.current_file = Path(str(path))
         before = (self._found, len(self.unreadable))
         name = "standard input" if str(path) == "-" else str(path)
         unknown = (
@@ -113,6 +220,7 @@ class Reader:
                 verdict = str(error) or (verdict if document.head.strip() else "is empty.")
             self._left_out += source.left_out
             self._found += source.opted_out
+            self._opted_out |= source.opted_out
             self.passed_over += at_start == (self._found, len(self.unreadable))
         if named and before == (self._found, len(self.unreadable)):
             raise InputError(f"{name} {verdict}")
@@ -145,14 +253,15 @@ def _has_messages(conversation: Conversation) -> bool:
     return any(message.content.strip() or message.tool_calls for message in conversation.messages)
 
 
-def _conversations_with_messages(
-    document: InputStream, source: InputFile, named: bool
-) -> Iterator[Conversation]:
-    for conversation in detection.read_conversations(document, source, named):
-        if _has_messages(conversation):
-            yield conversation
+def _not_empty(document: InputStream, source: InputFile, named: bool) -> Iterator[Said]:
+    for part in detection.read_conversations(document, source, named):
+        if not isinstance(part, Conversation) or _has_messages(part):
+            yield part
         else:
             source.left_out["empty conversations"] += 1
+
+
+_MESSAGES = _Wanted("messages", detection.CONVERSATION_FORMATS, _not_empty)
 
 
 def find_files(paths: Sequence[str | Path]) -> list[Path]:
@@ -181,7 +290,9 @@ def conversations_from_frame(
     """A row for each message, or for each conversation. A broken row is an error, not a skip."""
     check_fields(options)
     source = InputFile("The frame", options)
-    conversations = list(table.read(numbered(frame.iter_rows(named=True)), source))
+    found = gathered(table.read(numbered(frame.iter_rows(named=True)), source))
+    # A hand-over is whole, as it is over HTTP.
+    conversations = [each.whole() if isinstance(each, Piece) else each for each in found]
     if source.unreadable:
         raise InputError(f"{source.unreadable[0]}.")
     return filter(_has_messages, conversations)

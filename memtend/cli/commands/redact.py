@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from memtend.cli import options, reading
-from memtend.cli.opening import open_home
+from memtend.cli.opening import block_reader, open_home
 from memtend.cli.output import harmless_json, warn
 from memtend.errors import Exit
 from memtend.schemas.policy import Privacy
@@ -38,7 +38,7 @@ def redact(
     policy = place.policy(corpus)
     recorded = read_manifest(place).corpora.get(corpus or "")
     privacy = privacy or (recorded.privacy if recorded else Privacy.SHARED)
-    reader = Reader(files.over(policy.read))
+    reader = Reader(files.over(policy.read), block_reader(place))
     key = secrets.token_bytes(32)
     redactor = Redactor(privacy, policy.redaction, key, local_models=policy.local_models)
     for conversation in reader.conversations(paths):

@@ -7,8 +7,8 @@ import typer
 from typer import Option
 
 from memtend.cli import options, reading
-from memtend.cli.opening import changing, ensure_corpus, flow_session, open_home
-from memtend.cli.output import counted, out, print_json
+from memtend.cli.opening import block_reader, changing, ensure_corpus, flow_session, open_home
+from memtend.cli.output import counted, out, print_json, warn
 from memtend.cli.summaries import conclude, print_skips
 from memtend.errors import Exit, InputError
 from memtend.schemas.intake import Redo
@@ -41,7 +41,7 @@ def run(
     dry_run: options.DryRunOption = False,
     yes: options.YesOption = False,
     *,
-    files: reading.LogOptions,
+    files: reading.SourceOptions,
     home: options.HomeOption = options.DEFAULT_HOME,
     as_json: options.JsonOption = False,
 ) -> None:
@@ -51,24 +51,29 @@ def run(
     """
     from pydantic import SecretStr
 
-    from memtend.sources.reader import find_files
+    from memtend.sources.connectors.urls import may_hold_credentials
+    from memtend.sources.reader import Reader
 
     place, paths = open_home(home), paths or []
     read = files.over(place.policy(corpus).read)
     if subject is not None and not subject.strip():
         raise InputError("--subject is empty.")
     # A missing file is reported before a corpus is made or a server is started.
-    find_files([path for path in paths if path != "-"])
+    Reader(read).check(paths)
 
     if estimate:
         from memtend.actions.estimate import estimate_run
         from memtend.pipeline.extract.reading import Selection
 
         selection = Selection(paths, read, subject, since, redo)
-        figures, seen = estimate_run(place, corpus, privacy, selection, limit)
+        figures, seen, findings = estimate_run(
+            place, corpus, privacy, selection, limit, block_reader(place)
+        )
         print_skips(seen)
         _print_estimate(figures, as_json)
-        raise typer.Exit(Exit.FINDING if seen.unreadable else Exit.DONE)
+        for line in findings:
+            warn(line)
+        raise typer.Exit(Exit.FINDING if seen.unreadable or findings else Exit.DONE)
 
     ensure_corpus(place, corpus, privacy)
     with flow_session(place, corpus):
@@ -77,7 +82,9 @@ def run(
         summary = curate_corpus(
             home=place.root,
             corpus=corpus,
-            sources=tuple(paths),
+            sources=tuple(
+                SecretStr(path) if may_hold_credentials(path) else path for path in paths
+            ),
             read=read,
             subject=SecretStr(subject) if subject else None,
             since=since,
@@ -106,7 +113,7 @@ def import_(
     from memtend.sources.reader import Reader
 
     with changing(home) as place:
-        reader = Reader(files.over(place.policy(corpus).read))
+        reader = Reader(files.over(place.policy(corpus).read), block_reader(place))
         records = list(reader.memories(paths))
         ensure_corpus(place, corpus, privacy)
         summary = import_records(place, corpus, records, local_user())

@@ -1,19 +1,20 @@
 """Taking conversations in. Raw text stops here: only what is redacted is stored."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import islice
 from typing import Literal
 
+from memtend.pipeline.extract.pieces import Addition, Beginnings
 from memtend.privacy.metadata import redacted_id, with_redacted_metadata
 from memtend.privacy.own_labels import redacted_metadata
 from memtend.privacy.redactor import Redacted, Redactor, redactor_for
 from memtend.recall.block import strip_blocks
 from memtend.rules import tracking
 from memtend.rules.corpus_gates import require_enabled
-from memtend.schemas.conversation import Conversation
+from memtend.schemas.conversation import Conversation, Piece, Role
 from memtend.schemas.corpus import Corpus
 from memtend.schemas.intake import ConversationStatus, Redo, TrackedConversation
 from memtend.schemas.policy import Policy, Privacy
@@ -27,7 +28,8 @@ from memtend.store.tables.tombstones import Tombstones
 _GROUP_CHARS = 8_000_000
 _GROUP_CONVERSATIONS = 2000
 
-_Fate = Literal["taken", "unchanged", "kept_out"]
+_Fate = Literal["taken", "unchanged", "kept_out", "postponed"]
+Progress = Callable[[Transaction], None]
 
 
 def as_a_model_sees(conversation: Conversation, redactor: Redactor) -> Redacted:
@@ -46,8 +48,11 @@ def as_a_model_sees(conversation: Conversation, redactor: Redactor) -> Redacted:
 class _Arrival:
     conversation: Conversation
     chain: tuple[int, ...]
+    # Only a piece has them.
+    marks: tuple[int, ...]
     redacted: Redacted | None = None
     fate: _Fate = "unchanged"
+    addition: Addition | None = None
 
 
 class ConversationIntake:
@@ -65,31 +70,57 @@ class ConversationIntake:
     ) -> None:
         self._store, self._home, self._corpus, self._policy = store, store.home, corpus, policy
         self._run_id, self._redo, self._live = run_id, redo, live
+        self._is_personal = corpus.privacy is Privacy.PERSONAL
         self._redactor = redactor_for(store.home, corpus, policy)
 
-    def take(self, incoming: Iterable[Conversation]) -> Reading:
+    def take(self, incoming: Iterable[Conversation], then: Progress | None = None) -> Reading:
+        """`then` records how far the source has been read, in the last group's transaction."""
         counts = Counter[_Fate]()
-        for group in _groups(incoming):
-            counts.update(arrival.fate for arrival in self._take(group))
+        for group, is_last in _groups(incoming):
+            counts.update(arrival.fate for arrival in self._take(group, then if is_last else None))
         return _reading(counts)
 
     def take_each(self, handovers: Sequence[Sequence[Conversation]]) -> list[Reading]:
         """Several callers' conversations share transactions. Each must have messages."""
         groups = _groups(conversation for each in handovers for conversation in each)
-        fates = iter([arrival.fate for group in groups for arrival in self._take(group)])
+        fates = iter([arrival.fate for group, _ in groups for arrival in self._take(group)])
         return [_reading(Counter(islice(fates, len(each)))) for each in handovers]
 
-    def _take(self, group: Sequence[Conversation]) -> list[_Arrival]:
-        arrivals = [_Arrival(c, tracking.chain_of(c, self._home.key)) for c in group]
+    def _take(self, group: Sequence[Conversation], then: Progress | None = None) -> list[_Arrival]:
+        key = self._home.key
+        arrivals = [
+            _Arrival(
+                c,
+                tracking.chain_of(c, key),
+                tracking.marks_of(c, key) if isinstance(c, Piece) else (),
+            )
+            for c in group
+        ]
+        unsettled = arrivals
+        while unsettled := self._store_what_is_new(unsettled, then):
+            pass
+        return arrivals
+
+    def _store_what_is_new(
+        self, arrivals: Sequence[_Arrival], then: Progress | None
+    ) -> list[_Arrival]:
+        """Returns the pieces that must wait until another of their conversation is stored."""
+        news = []
         # Sorted out twice, so that redaction, the slow part, needs no lock.
-        with self._store.read() as tx:
-            news = self._sort_out(tx, arrivals)
+        if arrivals:
+            with self._store.read() as tx:
+                news = self._sort_out(tx, arrivals)
         for arrival, tracked in news:
             self._transcript(arrival, tracked)
-        if news:
-            with self._store.write() as tx:
+        if not news and not then:
+            return []
+        with self._store.write(published=bool(news)) as tx:
+            if news:
                 self._save(tx, self._sort_out(tx, arrivals))
-        return arrivals
+            postponed = [arrival for arrival in arrivals if arrival.fate == "postponed"]
+            if then and not postponed:
+                then(tx)
+        return postponed
 
     def _sort_out(
         self, tx: Transaction, arrivals: Sequence[_Arrival]
@@ -100,15 +131,29 @@ class ConversationIntake:
         known = tracking.KnownConversations(
             conversations.related(tx, name, [a.chain for a in arrivals])
         )
+        unknown = (a.conversation for a in arrivals if not known.containing(a.chain))
+        beginnings = Beginnings(tx, name, [each for each in unknown if isinstance(each, Piece)])
         tombstones = Tombstones(tx, name)
         news = {}
         for arrival in arrivals:
+            said, arrival.addition = arrival.conversation, None
             whole = known.containing(arrival.chain)
             earlier = whole or known.continued_by(arrival.chain)
-            is_erased = self._is_erased(arrival.conversation, earlier, tombstones, tx.now)
+            is_erased = self._is_erased(said, earlier, tombstones, tx.now)
             arrival.fate = "kept_out" if is_erased else "unchanged"
             if is_erased:
                 continue
+            if not earlier and isinstance(said, Piece):
+                earlier = beginnings.of(said, arrival.marks)
+                if earlier and earlier.key in news:
+                    arrival.fate = "postponed"
+                    continue
+                if earlier:
+                    arrival.addition = self._addition(beginnings, earlier, said, arrival.marks)
+                    if arrival.addition and not arrival.addition.places:
+                        continue
+                    is_all_known = not arrival.addition and set(arrival.marks) == set(earlier.marks)
+                    whole = earlier if is_all_known and not self._redo else None
             tracked = self._tracked(arrival, earlier, tx.now)
             if not whole or self._deserves_another_look(whole, tracked):
                 known.add(tracked)
@@ -116,6 +161,21 @@ class ConversationIntake:
         for arrival, _ in news.values():
             arrival.fate = "taken"
         return list(news.values())
+
+    def _addition(
+        self,
+        beginnings: Beginnings,
+        earlier: TrackedConversation,
+        piece: Piece,
+        marks: Sequence[int],
+    ) -> Addition | None:
+        """None if the piece takes the stored one's place, which puts late rows in their order."""
+        again = self._redo is Redo.ALL
+        if (again or not earlier.watermark) and set(marks).issuperset(earlier.marks):
+            return None
+        known = set() if again else set(earlier.marks)
+        places = [place for place, mark in enumerate(marks) if mark not in known]
+        return beginnings.addition(earlier, piece, places)
 
     def _is_erased(
         self,
@@ -147,39 +207,79 @@ class ConversationIntake:
     ) -> TrackedConversation:
         said, chain, home = arrival.conversation, arrival.chain, self._home
         due_at = tracking.due_at(said, self._policy.intake, now, is_live=self._live)
-        status, reason = tracking.status_of(said, self._policy.intake, idle=due_at <= now)
+        status, reason = tracking.status_of(said.messages, self._policy.intake, idle=due_at <= now)
         given_id = said.id or home.keyed("id", str(chain[-1]))
         suffix = home.keyed("key", f"{self._corpus.name} {chain[-1]}")[:12]
         resumes = earlier and self._redo is not Redo.ALL
-        return TrackedConversation(
+        marks = tuple(dict.fromkeys((*(earlier.marks if earlier else ()), *arrival.marks)))
+        tracked = TrackedConversation(
             key=earlier.key if earlier else f"{home.conversation_hash(given_id)}-{suffix}",
             corpus=self._corpus.name,
             id=earlier.id if earlier else redacted_id(given_id, self._redactor),
             subject_hash=home.subject_hash(said.subject),
             chain=chain,
             tip=tracking.tip_of(said, chain, idle=due_at <= now),
+            marks=marks,
+            subject=said.subject if marks and self._is_personal else None,
             watermark=min(earlier.watermark, len(chain) - 1) if earlier and resumes else 0,
             status=status,
             reason=reason,
             last_message_at=max(said.times, default=None),
             due_at=due_at,
         )
+        speaks = said.subject and any(message.role is Role.USER for message in said.messages)
+        if earlier and earlier.subject_hash and arrival.marks and not speaks:
+            tracked = tracked.but(subject_hash=earlier.subject_hash, subject=earlier.subject)
+        return (
+            self._lengthened(arrival, arrival.addition, tracked, now)
+            if arrival.addition
+            else tracked
+        )
+
+    def _lengthened(
+        self, arrival: _Arrival, addition: Addition, piece: TrackedConversation, now: datetime
+    ) -> TrackedConversation:
+        earlier = addition.earlier
+        added = (arrival.marks[place] for place in addition.places)
+        chain = tracking.lengthened(earlier.chain, added, self._home.key)
+        due_at = max(earlier.due_at, piece.due_at)
+        status, reason = tracking.status_of(
+            addition.messages(arrival.conversation.messages),
+            self._policy.intake,
+            idle=due_at <= now,
+            was_long_enough=earlier.status is not ConversationStatus.SKIPPED,
+        )
+        times = filter(None, (earlier.last_message_at, piece.last_message_at))
+        return piece.but(
+            chain=chain,
+            tip=chain[-1],
+            watermark=len(earlier.chain) - len(addition.waiting_messages),
+            status=status,
+            reason=reason,
+            last_message_at=max(times, default=None),
+            due_at=due_at,
+        )
 
     def _transcript(self, arrival: _Arrival, tracked: TrackedConversation) -> Transcript | None:
-        if tracked.status is not ConversationStatus.WAITING:
+        # A piece that is too short is kept, as the rest may come without it.
+        if tracked.status is not ConversationStatus.WAITING and not tracked.marks:
             return None
         # The whole is redacted, since a name from the opening must go from the new messages too.
         arrival.redacted = arrival.redacted or as_a_model_sees(arrival.conversation, self._redactor)
-        said = arrival.redacted.conversation
+        said, addition = arrival.redacted.conversation, arrival.addition
+        waiting = addition.waiting if addition else None
+        project = self._policy.learning.project_named(said.project)
         return Transcript(
             key=tracked.key,
             subject_hash=tracked.subject_hash,
-            removed=arrival.redacted.removed,
+            removed=arrival.redacted.removed | (waiting.removed if waiting else frozenset()),
             conversation=Conversation(
                 id=tracked.id,
-                subject=said.subject if self._corpus.privacy is Privacy.PERSONAL else None,
-                project=self._policy.learning.project_named(said.project),
-                messages=said.messages[tracked.watermark :],
+                subject=tracked.subject or said.subject if self._is_personal else None,
+                project=project or (waiting.conversation.project if waiting else None),
+                messages=addition.messages(said.messages)
+                if addition
+                else said.messages[tracked.watermark :],
                 metadata=redacted_metadata(said.metadata, self._redactor, said.subject),
             ),
         )
@@ -194,15 +294,15 @@ def _reading(counts: Counter[_Fate]) -> Reading:
     return Reading(read=counts.total(), unchanged=counts["unchanged"], kept_out=counts["kept_out"])
 
 
-def _groups(incoming: Iterable[Conversation]) -> Iterator[list[Conversation]]:
+def _groups(incoming: Iterable[Conversation]) -> Iterator[tuple[list[Conversation], bool]]:
+    """Each with whether it is the last, which may be empty."""
     group: list[Conversation] = []
     chars = 0
     for conversation in incoming:
+        if chars >= _GROUP_CHARS or len(group) >= _GROUP_CONVERSATIONS:
+            yield group, False
+            group, chars = [], 0
         if conversation.messages:
             group.append(conversation)
             chars += sum(len(message.content) for message in conversation.messages)
-        if chars >= _GROUP_CHARS or len(group) >= _GROUP_CONVERSATIONS:
-            yield group
-            group, chars = [], 0
-    if group:
-        yield group
+    yield group, True

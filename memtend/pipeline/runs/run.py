@@ -18,6 +18,7 @@ from memtend.privacy.redactor import Redactor, redactor_for
 from memtend.schemas.corpus import Corpus
 from memtend.schemas.plan import PIPELINE, Plan
 from memtend.schemas.policy import Policy
+from memtend.sources.connectors.urls import BlockReader
 from memtend.store.database import Store
 
 
@@ -31,6 +32,8 @@ class Resources:
     )
     # Waits for a turn at the model, where runs share a rate limit.
     wait_for_turn: Callable[[], None] | None = None
+    # For the credentials of sources.
+    read_block: BlockReader | None = None
 
 
 @dataclass(frozen=True)

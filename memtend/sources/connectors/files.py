@@ -11,23 +11,41 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import zstandard
 
 from memtend.errors import InputError
+from memtend.schemas.reading import ReadOptions
 from memtend.sources import limits
+from memtend.sources.connectors.objects import StoredObject, find_objects, nothing_at
+from memtend.sources.connectors.urls import BlockReader, is_object_url
 from memtend.sources.input_file import BrokenRecordError
 
 STDIN = Path("-")
 HEAD_BYTES = 2**16
 
+Location = Path | StoredObject
+
 _DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, zstandard.ZstdError)
 # zipfile raises these too, for a password, an unknown method or a damaged directory.
 _ZIP_DAMAGE = (*_DAMAGE, RuntimeError, ValueError)
+
+
+def locate(
+    paths: Sequence[str | Path], options: ReadOptions, blocks: BlockReader | None
+) -> dict[Location, bool]:
+    """As `expand`, for the URLs of object stores too."""
+    found: dict[Location, bool] = {}
+    found.update(expand([path for path in paths if not is_object_url(path)]).items())
+    for url in map(str, filter(is_object_url, paths)):
+        if not (objects := find_objects(url, options, blocks)):
+            raise nothing_at(url)
+        found.update(sorted(objects.items(), key=lambda pair: pair[0].url))
+    return found
 
 
 def expand(paths: Sequence[str | Path]) -> dict[Path, bool]:
@@ -80,11 +98,12 @@ class InputStream(io.RawIOBase):
         self,
         name: str,
         stream: Any,
-        path: Path | None = None,
+        location: Location | None = None,
         allowance: _UnpackLimit | None = None,
     ) -> None:
         self.name = name
-        self.path = path
+        self.path = location if isinstance(location, Path) else None
+        self._location = location
         self._stream = stream
         self._allowance = allowance
         self._damage: str | None = None
@@ -118,8 +137,15 @@ class InputStream(io.RawIOBase):
         return data
 
     @contextmanager
+    def seekable_source(self) -> Iterator[Path | IO[bytes]]:
+        """For the formats that cannot be read from front to back."""
+        stored = self._location if isinstance(self._location, StoredObject) else None
+        with stored.open() if stored else self.on_disk() as source:
+            yield source
+
+    @contextmanager
     def on_disk(self) -> Iterator[Path]:
-        """A path, for the formats that cannot be read from front to back."""
+        """A path, for the databases that can be opened in no other way."""
         if self.path:
             yield self.path
             return
@@ -130,23 +156,31 @@ class InputStream(io.RawIOBase):
             yield path
 
 
-def documents(path: Path, skip: Callable[[str, str], None]) -> Iterator[InputStream]:
+def documents(path: Location, skip: Callable[[str, str], None]) -> Iterator[InputStream]:
     """What a file holds once unpacked. `skip` gets the name and fault of what will not open."""
     name = "standard input" if path == STDIN else str(path)
     try:
-        with nullcontext(sys.stdin.buffer) if path == STDIN else path.open("rb") as stream:
-            on_disk = path != STDIN and path.is_file()
-            size = path.stat().st_size if on_disk else 0
+        opened, size = _open(path)
+        with opened as stream:
             allowance = _UnpackLimit(
-                max(limits.MAX_UNPACKED_BYTES, limits.MAX_UNPACKED_RATIO * size)
+                max(limits.MAX_UNPACKED_BYTES, limits.MAX_UNPACKED_RATIO * (size or 0))
             )
-            yield from _unpack(
-                InputStream(name, stream, path if on_disk else None), allowance, skip
-            )
+            packed = InputStream(name, stream, None if size is None else path)
+            yield from _unpack(packed, allowance, skip)
     except OSError as error:
         skip(name, f"it cannot be opened ({error.strerror})")
     except BrokenRecordError as error:
         skip(name, str(error))
+
+
+def _open(path: Location) -> tuple[AbstractContextManager[Any], int | None]:
+    """The stream and its size. A pipe has none, and cannot be opened again."""
+    if isinstance(path, StoredObject):
+        return path.open(), path.size
+    if path == STDIN:
+        return nullcontext(sys.stdin.buffer), None
+    size = path.stat().st_size if path.is_file() else None
+    return path.open("rb"), size
 
 
 def _unpack(
@@ -175,9 +209,9 @@ def _unpack(
 def _members(
     packed: InputStream, allowance: _UnpackLimit, skip: Callable[[str, str], None], depth: int
 ) -> Iterator[InputStream]:
-    with packed.on_disk() as path:
+    with packed.seekable_source() as source:
         try:
-            archive = zipfile.ZipFile(path)
+            archive = zipfile.ZipFile(source)
         except _ZIP_DAMAGE:
             raise BrokenRecordError("the ZIP is damaged or cut short; download it again") from None
         with archive:

@@ -1,8 +1,9 @@
 """Which column of a table holds which field."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping
 from functools import lru_cache
+from typing import Any
 
 from memtend.errors import InputError
 from memtend.schemas.reading import ReadOptions
@@ -10,6 +11,8 @@ from memtend.schemas.reading import ReadOptions
 # The likeliest name comes first. A column serves the first field that claims it.
 _USUAL_NAMES = {
     "messages": "messages",
+    # One whole message as JSON, as agent frameworks keep their history.
+    "item": "message_data message_json",
     "content": "content text message body message_text message_content message_body utterance msg",
     "role": "role sender_type author_role author_type sender_role speaker_role message_role "
     "speaker sender author from who",
@@ -25,10 +28,16 @@ _USUAL_NAMES = {
     "tool_calls": "tool_calls",
     "tool_call_id": "tool_call_id",
 }
+_TRACE_COLUMNS = (
+    {"traceid", "type", "starttime"},
+    {"id", "timestamp", "sessionid", "input", "output"},
+    {"id", "timestamp", "sessionid", "bookmarked"},
+    {"runtype", "inputs"},
+    {"traceid", "attributes"},
+)
 _MEANINGS = {
     "content": "the message text",
     "role": "the speaker's role",
-    "conversation": "the conversation's id",
 }
 
 
@@ -36,6 +45,10 @@ _MEANINGS = {
 def fold(name: str) -> str:
     """`Conversation ID`, `conversationId` and `conversation_id` are one name."""
     return re.sub(r"[\W_]+", "", name).casefold() or name
+
+
+def folded(row: Mapping[str, object]) -> dict[str, Any]:
+    return {fold(name): value for name, value in row.items()}
 
 
 def check_fields(options: ReadOptions) -> None:
@@ -59,9 +72,13 @@ def match_columns(names: Iterable[str], options: ReadOptions) -> dict[str, str]:
     return found
 
 
-def holds_messages(names: Iterable[str], options: ReadOptions) -> bool:
-    found = match_columns(names, options)
-    return "messages" in found or {"role", "content"} <= found.keys()
+def holds_messages(names: Collection[str], options: ReadOptions) -> bool:
+    """As a table of messages or conversations does, or one that a tracing tool exports."""
+    found, present = match_columns(names, options), set(map(fold, names))
+    is_of_messages = (
+        bool(found.keys() & {"messages", "item"}) or {"role", "content"} <= found.keys()
+    )
+    return is_of_messages or any(present >= each for each in _TRACE_COLUMNS)
 
 
 def require_columns(table: str, names: list[str], options: ReadOptions) -> dict[str, str]:
@@ -75,10 +92,12 @@ def require_columns(table: str, names: list[str], options: ReadOptions) -> dict[
     if "messages" in found and not {"role", "content"} <= found.keys():
         return found
     found.pop("messages", None)
+    if "item" in found and not {"role", "content"} <= found.keys():
+        return found
+    found.pop("item", None)
     spare = [name for name in names if name not in found.values()]
     for field, meaning in _MEANINGS.items():
-        # With no column left that could tell conversations apart, the table is one conversation.
-        if field not in found and (spare or field != "conversation"):
+        if field not in found:
             raise InputError(
                 f"{table} has no column for {meaning} (found: {listed}). "
                 f"Name it with --column {field}={spare[0] if len(spare) == 1 else 'NAME'}."

@@ -1,4 +1,4 @@
-"""Bring together rows that are scattered through a file, without holding the file in memory."""
+"""Bring together rows that are scattered through files, without holding the files in memory."""
 
 import pickle
 import tempfile

@@ -4,6 +4,7 @@ The rows of one reply stay separate messages. Joining them would change a messag
 run had already read, whenever the log was read between two of those rows.
 """
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -25,6 +26,9 @@ class _LogLine(NamedTuple):
     parent: str | None
     project: str | None
     turns: list[RawMessage]
+    # What was typed while the agent was busy: as the queue let it go, or as it was attached.
+    absorbed: str | None = None
+    attached: str | None = None
 
 
 def recognises(fields: Fields, _: ReadOptions) -> bool:
@@ -46,11 +50,44 @@ def read(records: Iterable[Record], source: InputFile) -> Iterator[Conversation]
                     continue
                 joined_by_a_person.add(uuid)
             with source.at(position):
-                if turns := [turn for turn in _turns(fields, source) if not turn.is_empty]:
-                    row = _LogLine(uuid, parent, project_of(fields.get("cwd")), turns)
+                turns = [turn for turn in _turns(fields, source) if not turn.is_empty]
+                row = _LogLine(uuid, parent, project_of(fields.get("cwd")), turns, *_queued(fields))
+                if turns or row.attached:
                     sessions.add(as_label(fields.get("sessionId")), row)
         for session in sessions:
-            yield from _session(session, sessions.rows(session))
+            yield from _session(session, _each_queued_once(sessions.rows(session)))
+
+
+def _queued(fields: Fields) -> tuple[str | None, str | None]:
+    attachment = as_object(fields.get("attachment"))
+    if attachment.get("type") == "queued_command":
+        return None, own_words(attachment.get("prompt"))
+    return own_words(fields.get("content")) if _is_absorbed(fields) else None, None
+
+
+def _is_absorbed(fields: Fields) -> bool:
+    return fields.get("type") == "queue-operation" and fields.get("reason") == "absorbed_mid_turn"
+
+
+def _each_queued_once(rows: Iterable[_LogLine]) -> Iterator[_LogLine]:
+    """The queue's row counts only if no attachment, which says whose it is, tells the same."""
+    waiting: list[_LogLine] = []
+    attached: Counter[str | None] = Counter()
+    for row in rows:
+        if row.absorbed and attached[row.absorbed]:
+            attached[row.absorbed] -= 1
+        elif row.absorbed:
+            waiting.append(row)
+        elif twin := next((each for each in waiting if each.absorbed == row.attached), None):
+            waiting.remove(twin)
+        elif row.attached:
+            attached[row.attached] += 1
+        elif row.turns[0].role is Role.ASSISTANT:
+            yield from waiting
+            waiting.clear()
+        if row.turns and not row.absorbed:
+            yield row
+    yield from waiting
 
 
 def _origin(fields: Fields) -> str | None:
@@ -64,6 +101,8 @@ def _turns(fields: Fields, source: InputFile) -> list[RawMessage]:
     # What a person types while the agent is busy is logged as an attachment.
     if attachment.get("type") == "queued_command" and attachment.get("commandMode") == "prompt":
         kind, content, fields = "user", attachment.get("prompt"), {**fields, **attachment}
+    elif _is_absorbed(fields):
+        kind, content = "user", fields.get("content")
     if kind not in ("user", "assistant") or message.get("model") == "<synthetic>":
         return []
     if any(is_set(fields.get(flag)) for flag in _NOT_SAID):

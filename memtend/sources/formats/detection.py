@@ -25,25 +25,42 @@ from memtend.sources.formats import (
     mem0,
     native,
     native_memories,
-    otel,
     sharegpt,
     table,
 )
+from memtend.sources.formats.rows import RowRun
+from memtend.sources.formats.tracing import langfuse, langsmith, otel
+from memtend.sources.formats.tracing.span import TraceSpan
 from memtend.sources.input_file import BrokenRecordError, Format, InputFile, Record
 
 T = TypeVar("T")
 
+# A conversation, or a part of one that other files may add to.
+Said = Conversation | RowRun | TraceSpan
+
 # The loosest shapes come last.
-CONVERSATIONS = [
-    module.FORMAT
-    for module in (native, chatgpt, claude_ai, claude_code, codex, sharegpt, otel, table)
+CONVERSATIONS: list[Format[Said]] = [
+    *(module.FORMAT for module in (native, chatgpt, claude_ai, claude_code, codex, sharegpt)),
+    *(module.FORMAT for module in (otel, langfuse, langsmith, table)),
 ]
 MEMORIES = [mem0.FORMAT, native_memories.FORMAT]
 CONVERSATION_FORMATS = [each.name for each in CONVERSATIONS]
 MEMORY_FORMATS = [*(each.name for each in MEMORIES), "markdown"]
 
 _RECORDS_TO_RECOGNISE = 200
-_ENVELOPES = ("results", "memories", "conversations", "data", "items", "records", "rows", "spans")
+_ENVELOPES = (
+    "results",
+    "memories",
+    "conversations",
+    "data",
+    "items",
+    "records",
+    "rows",
+    "spans",
+    "traces",
+    "observations",
+    "runs",
+)
 _OUR_KEYS = re.compile(r'"(messages|mapping|chat_messages|conversations|resourceSpans|memory)"\s*:')
 _MARKDOWN_NAME = re.compile(r"\.(md|mdc|markdown)(\.gz|\.zst)?$", re.IGNORECASE)
 _MARKDOWN_LINE = re.compile(r"^(#{1,6} |[-*+] |---\s*$)", re.MULTILINE)
@@ -54,9 +71,7 @@ class UnrelatedError(Exception):
     """The document is in none of the formats asked for. The message, if any, says what it is."""
 
 
-def read_conversations(
-    document: InputStream, source: InputFile, named: bool
-) -> Iterator[Conversation]:
+def read_conversations(document: InputStream, source: InputFile, named: bool) -> Iterator[Said]:
     options = source.options
     head = _head(document, source)
     header = None if head.lstrip().startswith(("{", "[")) else find_header(head, options)
@@ -65,6 +80,8 @@ def read_conversations(
         rows = columnar.parquet_records(document)
     elif columnar.is_duckdb(document):
         rows = columnar.duckdb_records(document, options, named=named)
+    elif columnar.is_sqlite(document):
+        rows = columnar.sqlite_records(document, options, named=named)
     elif not is_table and follows_other_text(head):
         raise UnrelatedError(_TEXT_ABOVE_JSON)
     elif not is_table and looks_like_json(head):
@@ -74,12 +91,20 @@ def read_conversations(
         rows = delimited_records(document, header, options.encoding)
     else:
         raise UnrelatedError
+    return read_rows(rows, source, named, ours=is_table)
+
+
+def read_rows(
+    rows: Iterator[Record], source: InputFile, named: bool, *, ours: bool
+) -> Iterator[Said]:
+    """The rows of a table, in a file or a database."""
+    options = source.options
     first = list(islice(rows, _RECORDS_TO_RECOGNISE))
     if options.format in (None, "table") and named and not _shape(first, CONVERSATIONS, source):
         return table.read(chain(first, rows), source)  # It names the column that is missing.
     # A table's rows are native only in part: its columns go by their usual names.
     formats = [each for each in CONVERSATIONS if each is not native.FORMAT or options.format]
-    return _read_records(chain(first, rows), source, formats, named, ours=is_table)
+    return _read_records(chain(first, rows), source, formats, named, ours=ours)
 
 
 def read_memories(document: InputStream, source: InputFile, named: bool) -> Iterator[MemoryRecord]:

@@ -26,9 +26,10 @@ from memtend.sources.input_file import BrokenRecordError, Fields, InputFile
 
 _ROLE_NAMES = {
     Role.USER: "user human customer client visitor end_user end-user enduser prompter",
-    Role.ASSISTANT: "assistant agent bot chatbot ai gpt chatgpt claude model operator support",
+    Role.ASSISTANT: "assistant agent bot chatbot ai gpt chatgpt claude model operator support "
+    "tool-call",
     Role.SYSTEM: "system developer",
-    Role.TOOL: "tool function observation tool_result function_response ipython",
+    Role.TOOL: "tool function observation tool_result function_response tool-response ipython",
 }
 _ROLES = {name: role for role, names in _ROLE_NAMES.items() for name in names.split()}
 

@@ -3,9 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from datetime import datetime
 from itertools import chain, islice
-from typing import Any, NamedTuple
+from typing import Any
 
 from memtend.errors import InputError
 from memtend.schemas.conversation import Conversation
@@ -15,7 +14,14 @@ from memtend.sources.decoding.groups import Groups
 from memtend.sources.decoding.times import NO_VALUE
 from memtend.sources.decoding.values import as_label, as_objects, decoded
 from memtend.sources.formats import native
-from memtend.sources.formats.messages import RawMessage, assemble, known_role, read_message
+from memtend.sources.formats.messages import (
+    RawMessage,
+    is_message,
+    known_role,
+    read_message,
+    read_time,
+)
+from memtend.sources.formats.rows import RowRun, TableRow, runs_of
 from memtend.sources.input_file import (
     BrokenRecordError,
     Fields,
@@ -29,18 +35,6 @@ from memtend.sources.input_file import (
 _ROWS_FOR_COLUMNS = 100
 # One empty cell makes pandas write a column of ids as 41.0, 42.0.
 _WHOLE_NUMBER = re.compile(r"(\d+)\.0")
-_DIGITS = re.compile(r"(\d{1,18})")
-
-
-class _TableRow(NamedTuple):
-    turns: list[RawMessage]
-    order: float | None
-    subject: str | None
-    project: str | None
-
-    @property
-    def time(self) -> datetime | None:
-        return self.turns[0].timestamp
 
 
 def recognises(fields: Fields, options: ReadOptions) -> bool:
@@ -48,10 +42,20 @@ def recognises(fields: Fields, options: ReadOptions) -> bool:
     if "role" in columns and "content" in columns:
         # Much that is no chat has an author and a body.
         return fold(columns["role"]) == "role" or bool(known_role(fields[columns["role"]], options))
+    if _item_column(columns, [fields]):
+        return True
     return "messages" in columns and bool(as_objects(decoded(fields[columns["messages"]])))
 
 
-def read(records: Iterable[Record], source: InputFile) -> Iterator[Conversation]:
+def _item_column(columns: dict[str, str], rows: list[Fields]) -> str | None:
+    """The column of whole messages as JSON. It may go by a name that text has elsewhere."""
+    name = columns.get("item") or ("conversation" in columns and columns.get("content"))
+    if name and "role" not in columns and any(is_message(decoded(row.get(name))) for row in rows):
+        return name
+    return None
+
+
+def read(records: Iterable[Record], source: InputFile) -> Iterator[Conversation | RowRun]:
     rows = source.sound(records)
     first = list(islice(rows, _ROWS_FOR_COLUMNS))
     if not first:
@@ -61,7 +65,10 @@ def read(records: Iterable[Record], source: InputFile) -> Iterator[Conversation]
         yield from native.read(chain(first, rows), source)
         return
     names = list(dict.fromkeys(name for row in first for name in row.fields))
-    columns = require_columns(source.name, names, source.options)
+    options = source.options
+    if item := _item_column(match_columns(names, options), [row.fields for row in first]):
+        options = options.but(columns=options.columns | {"item": item})
+    columns = require_columns(source.name, names, options)
     if "subject" not in columns:
         source.note(
             "has no subject column, so erasure by person will not work for it. "
@@ -70,7 +77,11 @@ def read(records: Iterable[Record], source: InputFile) -> Iterator[Conversation]
     # A spreadsheet often has the day in one column and the time of day in the next.
     split = {fold(name): name for name in names}
     day = split.get("date") if fold(columns.get("timestamp", "")) == "time" else None
-    mapped = (row._replace(fields=_mapped(row.fields, columns, day)) for row in chain(first, rows))
+    rows = chain(first, rows)
+    if not columns.keys() & {"conversation", "messages", "item"}:
+        spare = [name for name in names if name not in (*columns.values(), day)]
+        rows = _as_one_conversation(rows, spare, columns["role"], source)
+    mapped = (row._replace(fields=_mapped(row.fields, columns, day)) for row in rows)
     if "messages" in columns:
         yield from one_by_one(_whole_conversation)(mapped, source)
         return
@@ -78,7 +89,8 @@ def read(records: Iterable[Record], source: InputFile) -> Iterator[Conversation]
     with groups:
         _gather(mapped, groups, source)
         for key in groups:
-            yield from _conversations(key, groups.rows(key), source)
+            runs = _runs(key, groups.rows(key), source)
+            yield from runs if key else (run.conversation() for run in runs)
 
 
 def _mapped(row: Fields, columns: dict[str, str], day: str | None) -> dict[str, Any]:
@@ -109,9 +121,8 @@ def _gather(rows: Iterable[Record], groups: Groups[tuple[str, Fields]], source: 
             key = as_label(fields.get("conversation"))
             if key is None and "conversation" in fields:
                 raise BrokenRecordError("it has no conversation id")
-            if not known_role(fields["role"], source.options) and (
-                role := as_label(fields["role"])
-            ):
+            role = as_label(fields.get("role"))
+            if role and not known_role(role, source.options):
                 unknown_roles[role] += 1
             source.calendar.observe(fields.get("timestamp"))
             groups.add(key, (position, fields))
@@ -124,30 +135,26 @@ def _gather(rows: Iterable[Record], groups: Groups[tuple[str, Fields]], source: 
         )
 
 
-def _conversations(
-    key: str | None, given: Iterable[tuple[str, Fields]], source: InputFile
-) -> Iterator[Conversation]:
+def _runs(key: str | None, given: Iterable[tuple[str, Fields]], source: InputFile) -> list[RowRun]:
     rows = []
     for position, fields in given:
         with source.at(position):
-            turns = read_message(fields, source)
-            subject, project = as_label(fields.get("subject")), as_label(fields.get("project"))
-            rows.append(_TableRow(turns, _number(fields.get("order")), subject, project))
-    for subject, its_rows in _by_subject(_in_order(rows)).items():
-        project = next((row.project for row in its_rows if row.project), None)
-        yield assemble((turn for row in its_rows for turn in row.turns), key, subject, project)
+            if turns := _turns(fields, source):
+                subject, project = as_label(fields.get("subject")), as_label(fields.get("project"))
+                rows.append(TableRow(turns, _number(fields.get("order")), subject, project))
+    return runs_of(key, rows) if rows else []
 
 
-def _by_subject(rows: list[_TableRow]) -> dict[str | None, list[_TableRow]]:
-    """Two people's words never share a conversation. A reply goes with whom it follows."""
-    people = [row.subject for row in rows if row.subject and row.turns[0].role == "user"]
-    current = next(chain(people, (row.subject for row in rows if row.subject)), None)
-    known = set(people)
-    split: dict[str | None, list[_TableRow]] = {}
-    for row in rows:
-        current = row.subject if row.subject in known else current
-        split.setdefault(current, []).append(row)
-    return split
+def _turns(fields: Fields, source: InputFile) -> list[RawMessage]:
+    if "item" not in fields:
+        return read_message(fields, source)
+    if not is_message(item := decoded(fields["item"])):
+        raise BrokenRecordError("its message is not a JSON object with a role or a type")
+    time, given_id = read_time(fields.get("timestamp"), source), as_label(fields.get("id"))
+    return [
+        turn._replace(id=given_id or turn.id, timestamp=time or turn.timestamp)
+        for turn in read_message(item, source)
+    ]
 
 
 def _number(value: object) -> float | None:
@@ -157,20 +164,28 @@ def _number(value: object) -> float | None:
         return None
 
 
-def _in_order(rows: list[_TableRow]) -> list[_TableRow]:
-    times = [row.time for row in rows if row.time]
-    if times and times[0] > times[-1] and times == sorted(times, reverse=True):
-        rows = rows[::-1]  # Newest first, and so too among rows of the same minute.
-    if all(row.order is not None for row in rows):
-        return sorted(rows, key=lambda row: (row.order, row.time.timestamp() if row.time else 0))
-    counted = [_DIGITS.split(row.turns[0].id or "") for row in rows]
-    if all(len(parts) == 3 and parts[::2] == counted[0][::2] for parts in counted):
-        numbers = [int(parts[1]) for parts in counted]
-        rows = [row for _, row in sorted(zip(numbers, rows, strict=True), key=lambda pair: pair[0])]
-    # A row with no time stays behind the row before it.
-    latest = 0.0
-    moments = [latest := row.time.timestamp() if row.time else latest for row in rows]
-    return [row for _, row in sorted(zip(moments, rows, strict=True), key=lambda pair: pair[0])]
+def _as_one_conversation(
+    rows: Iterable[Record], spare: list[str], speaker: str, source: InputFile
+) -> Iterator[Record]:
+    """Let a table with no conversation column pass, unless another column acts like one."""
+    speakers: dict[str, dict[str | None, set[str | None]]] = {name: {} for name in spare}
+    count = 0
+    for row in rows:
+        count += 1
+        for name, values in speakers.items():
+            who = as_label(row.fields.get(speaker))
+            values.setdefault(as_label(row.fields.get(name)), set()).add(who)
+        yield row
+    for name, values in speakers.items():
+        dialogues = sum(len(who) > 1 for value, who in values.items() if value)
+        if len(values.keys() - {None}) > 1 and 2 * dialogues >= len(values) and dialogues:
+            raise InputError(
+                f"{source.name} has no column for the conversation's id, but {name[:40]} may be "
+                f"one. If so, name it with --column conversation={name[:40]}. If the table is one "
+                "conversation, remove that column."
+            )
+    if spare and count:
+        source.note("has no conversation column, so it is read as one conversation.")
 
 
-FORMAT: Format[Conversation] = Format("table", recognises, read)
+FORMAT: Format[Conversation | RowRun] = Format("table", recognises, read)

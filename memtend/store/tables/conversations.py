@@ -31,6 +31,20 @@ def related(
     )
 
 
+def in_pieces(tx: Transaction, corpus: str, hashes: Collection[str]) -> list[TrackedConversation]:
+    """Those made of rows or spans whose id has one of these hashes, oldest first."""
+    if not hashes:
+        return []
+    return tx.models(
+        TrackedConversation,
+        """FROM store.conversations WHERE corpus = $corpus AND len(marks) > 0
+             AND split_part(key, '-', 1) IN (SELECT unnest($hashes::VARCHAR[]))
+           ORDER BY last_message_at NULLS FIRST, arrival""",
+        corpus=corpus,
+        hashes=hashes,
+    )
+
+
 def by_key(tx: Transaction, keys: Iterable[str]) -> dict[str, TrackedConversation]:
     found = tx.models(
         TrackedConversation, f"FROM store.conversations WHERE {_KEYS}", keys=list(keys)
@@ -63,13 +77,21 @@ def save_transcripts(tx: Transaction, corpus: str, transcripts: Sequence[Transcr
 
 def transcripts(tx: Transaction, tracked: Sequence[TrackedConversation]) -> list[Transcript]:
     """What each conversation holds beyond its watermark."""
+    found = kept_transcripts(tx, tracked)
+    return [found[conversation.key] for conversation in tracked]
+
+
+def kept_transcripts(
+    tx: Transaction, tracked: Sequence[TrackedConversation]
+) -> dict[str, Transcript]:
+    """The same by key, for conversations that may have none."""
+    wanted = {conversation.key: conversation for conversation in tracked}
     query = f"SELECT key, body FROM store.transcripts WHERE {_KEYS}"
-    bodies = dict(tx.rows(query, keys=[conversation.key for conversation in tracked]))
-    found = []
-    for conversation in tracked:
-        stored = Transcript.model_validate_json(bodies[conversation.key])
-        new = stored.conversation.messages[conversation.watermark - len(conversation.chain) :]
-        found.append(stored.but(conversation=stored.conversation.but(messages=new)))
+    found = {}
+    for key, body in tx.rows(query, keys=list(wanted)) if wanted else ():
+        stored = Transcript.model_validate_json(body)
+        new = stored.conversation.messages[wanted[key].watermark - len(wanted[key].chain) :]
+        found[key] = stored.but(conversation=stored.conversation.but(messages=new))
     return found
 
 

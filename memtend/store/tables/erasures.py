@@ -119,7 +119,8 @@ def purge(
     removed["conversations"] = count(
         f"""UPDATE store.conversations
             SET key = uuid(), id = NULL, subject_hash = NULL, status = 'erased', reason = NULL,
-                last_message_at = NULL, run_id = NULL, due_at = date_trunc('year', due_at)
+                subject = NULL, marks = [], last_message_at = NULL, run_id = NULL,
+                due_at = date_trunc('year', due_at)
             WHERE {theirs}"""
     )
     return removed

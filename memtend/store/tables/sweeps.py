@@ -1,6 +1,4 @@
-"""What the sweep reads and records: backlogs, the files already read, and its own last visit."""
-
-from collections.abc import Collection
+"""What the sweep reads and records: backlogs, and its own last visit."""
 
 from memtend.schemas.base import in_utc
 from memtend.schemas.policy import Forgetting
@@ -41,16 +39,6 @@ def backlog(tx: Transaction, corpus: str) -> Backlog:
 
 def core_is_over_budget(tx: Transaction, corpus: str, policy: Forgetting) -> bool:
     return bool(forgetting.in_overfull_cores(tx, corpus, policy))
-
-
-def stamps(tx: Transaction, corpus: str) -> set[str]:
-    query = "SELECT stamp FROM store.source_files WHERE corpus = $corpus"
-    return set(tx.column(query, corpus=corpus))
-
-
-def replace_stamps(tx: Transaction, corpus: str, current: Collection[str]) -> None:
-    tx.execute("DELETE FROM store.source_files WHERE corpus = $corpus", corpus=corpus)
-    tx.insert("source_files", [{"stamp": stamp} for stamp in current], corpus=corpus)
 
 
 def record(tx: Transaction, deployment: str) -> None:

@@ -1,0 +1,1 @@
+"""What tracing tools export. Each reader gives spans, and `sessions` makes them conversations."""
