@@ -11,7 +11,11 @@ from memtend.deployments.connection import free_port, serving
 from tests.support.endpoint import Endpoint
 from tests.support.product import Product
 
-pytest_plugins = ["tests.support.filled_home", "tests.support.prefect_fixtures"]
+pytest_plugins = [
+    "tests.support.filled_home",
+    "tests.support.prefect_fixtures",
+    "tests.support.source_fixtures",
+]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -20,7 +24,7 @@ settings.load_profile("seeded")
 OWN_SERVER = os.environ.get("TEST_PREFECT_API_URL")
 
 # Prefect reads its settings once, at import, so they are fixed before any test module loads.
-for name in [name for name in os.environ if name.startswith(("MEMTEND_", "OPENAI_"))]:
+for name in [name for name in os.environ if name.startswith(("MEMTEND_", "OPENAI_", "AWS_"))]:
     del os.environ[name]
 PREFECT_HOME = tempfile.TemporaryDirectory(prefix="memtend-prefect-")
 PORT = free_port()
@@ -29,6 +33,7 @@ os.environ |= {
     "PREFECT_API_URL": OWN_SERVER or f"http://127.0.0.1:{PORT}/api",
     "PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "CRITICAL",
     "COLUMNS": "200",
+    "AWS_EC2_METADATA_DISABLED": "true",
 }
 
 

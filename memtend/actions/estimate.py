@@ -25,6 +25,7 @@ def estimate_run(
         corpus, _ = manage_corpus.ensure(scratch, name, privacy)
         reading, findings = read_into(scratch, corpus, policy, selection, blocks)
         with scratch.read() as tx:
+            conversations.make_undated_due(tx, name)
             due, size = claims.due(tx, name)[:limit], policy.intake.batch_size
             transcripts = (
                 transcript

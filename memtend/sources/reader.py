@@ -264,11 +264,6 @@ def _not_empty(document: InputStream, source: InputFile, named: bool) -> Iterato
 _MESSAGES = _Wanted("messages", detection.CONVERSATION_FORMATS, _not_empty)
 
 
-def find_files(paths: Sequence[str | Path]) -> list[Path]:
-    """Files, folders and globs as a sorted list of files. Hidden folders inside are skipped."""
-    return list(expand(paths))
-
-
 def parse_conversation(record: Mapping[str, object]) -> Conversation:
     """One native record."""
     try:
