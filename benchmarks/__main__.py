@@ -13,6 +13,7 @@ from benchmarks import (
     beside_mem0,
     growth,
     live,
+    polling,
     privacy,
     quality,
     scale,
@@ -39,6 +40,7 @@ GROUPS: dict[str, list[Benchmark]] = {
         growth.consolidation,
         growth.redaction,
         growth.log,
+        polling.poll,
     ],
     "quality": [
         quality.extraction,

@@ -53,7 +53,7 @@ class Conversation(Frozen):
         return sorted(in_utc(message.timestamp) for message in self.messages if message.timestamp)
 
 
-class Piece(Conversation):
+class ConversationPiece(Conversation):
     """A conversation made of rows or spans, of which other files and runs may bring more."""
 
     id: str

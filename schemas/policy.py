@@ -200,7 +200,7 @@ class Suggestions(Frozen):
 
 class Policy(Frozen):
     sources: tuple[str, ...] = Field(
-        (), description="Files, folders and globs that the sweep reads."
+        (), description="Files, folders, globs and URLs that the sweep reads."
     )
     analysts_copy: bool = Field(True, description="Whether the corpus is in `warehouse.duckdb`.")
     local_models: bool = Field(False, description="Also find names with a recognition model.")

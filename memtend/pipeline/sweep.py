@@ -12,7 +12,7 @@ from memtend.schemas.corpus import Corpus
 from memtend.schemas.run import Pass
 from memtend.schemas.status import DuePass
 from memtend.sources.connectors.urls import BlockReader
-from memtend.sources.reader import Reader
+from memtend.sources.databases import followed_table
 from memtend.store.database import Store
 from memtend.store.tables import claims, positions, runs, sweeps
 
@@ -50,7 +50,7 @@ def due_work(home: Home, corpus: Corpus, blocks: BlockReader | None = None) -> D
         over = backlog.unjudged > 0 and sweeps.core_is_over_budget(tx, name, policy.forgetting)
     grown = 0
     for number, url in sources.databases.items():
-        with sources.trying(number), Reader(policy.read, blocks).following(url, home.root) as table:
+        with sources.trying(number), followed_table(url, policy.read, blocks, home.root) as table:
             grown += table.has_news(cursors.get(stamper.table(table.database)))
     backlog = backlog.but(
         changed_files=len(sources.changed(known)), grown_tables=grown, core_over_budget=over

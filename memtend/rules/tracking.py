@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
 
 from memtend.schemas.base import in_utc
-from memtend.schemas.conversation import Conversation, Message, Piece, Role
+from memtend.schemas.conversation import Conversation, ConversationPiece, Message, Role
 from memtend.schemas.intake import ConversationStatus, TrackedConversation
 from memtend.schemas.policy import Intake
 
@@ -28,7 +28,7 @@ def chain_of(conversation: Conversation, key: bytes) -> tuple[int, ...]:
     return tuple(chain)
 
 
-def marks_of(piece: Piece, key: bytes) -> tuple[int, ...]:
+def marks_of(piece: ConversationPiece, key: bytes) -> tuple[int, ...]:
     return tuple(_keyed(piece.id.encode() + mark, key) for mark in piece.marks)
 
 

@@ -2,21 +2,21 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 from memtend.errors import InputError
-from memtend.schemas.conversation import Conversation, Piece
+from memtend.schemas.conversation import Conversation, ConversationPiece
 from memtend.schemas.memory import MemoryRecord
 from memtend.schemas.reading import ReadOptions, Unreadable
 from memtend.sources.connectors import urls
 from memtend.sources.connectors.files import InputStream, Location, documents, expand, locate
 from memtend.sources.connectors.objects import check_objects
 from memtend.sources.connectors.urls import BlockReader, SourceError
-from memtend.sources.decoding.columnar import choose_table, numbered
+from memtend.sources.databases import opened_table
+from memtend.sources.decoding.columnar import numbered
 from memtend.sources.decoding.columns import check_fields
 from memtend.sources.decoding.values import as_object, clean
 from memtend.sources.formats import detection, native, table
@@ -26,9 +26,6 @@ from memtend.sources.input_file import TOO_DEEP, BrokenRecordError, InputFile, R
 
 if TYPE_CHECKING:
     import polars
-
-    from memtend.sources.connectors.cursors import FollowedTable
-    from memtend.sources.connectors.database import Database
 
 T = TypeVar("T")
 
@@ -67,8 +64,8 @@ class Reader:
             if urls.is_object_url(url):
                 check_objects(url, self.options)
             elif urls.is_database_url(url):
-                with self._database(url) as database:
-                    database.table(self._table_in(database))
+                with opened_table(url, self.options, None) as (database, name):
+                    database.table(name)
 
     def conversations(self, paths: Sequence[str | Path]) -> Iterator[Conversation]:
         """All that is in these files, objects and tables."""
@@ -104,16 +101,6 @@ class Reader:
                         self.unreached.add(path)
 
         return self._gathered(parts())
-
-    @contextmanager
-    def following(self, url: str, start: Path) -> Iterator["FollowedTable"]:
-        """A database's table, by its cursor. A relative path to a SQLite file begins at `start`."""
-        from memtend.sources.connectors.cursors import FollowedTable
-
-        with self._database(url, start) as database:
-            if not self.options.cursor:
-                raise SourceError(database.name, "it needs a `cursor` column under [read]")
-            yield FollowedTable(database, self._table_in(database), self.options)
 
     def conversations_of_rows(self, name: str, rows: Iterator[Record]) -> Iterator[Conversation]:
         self._check_options(_MESSAGES)
@@ -152,20 +139,9 @@ class Reader:
                 f"--encoding {self.options.encoding} is not known. Try utf-8, utf-16 or cp1252."
             ) from None
 
-    def _database(self, url: str, start: Path = Path()) -> "Database":
-        from memtend.sources.connectors.database import Database
-
-        return Database.at(url, self.options, self._blocks, start)
-
-    def _table_in(self, database: "Database") -> str:
-        return self.options.table or str(
-            choose_table(database.name, database.tables(), self.options, named=True)
-        )
-
     def _whole_table(self, url: str) -> Iterator[Conversation]:
-        with self._database(url) as database:
-            rows = numbered(database.rows(self._table_in(database)))
-            yield from self.conversations_of_rows(database.name, rows)
+        with opened_table(url, self.options, self._blocks) as (database, name):
+            yield from self.conversations_of_rows(database.name, numbered(database.rows(name)))
 
     def _gathered(self, parts: Iterable[Said]) -> Iterator[Conversation]:
         for conversation in gathered(parts):
@@ -287,7 +263,9 @@ def conversations_from_frame(
     source = InputFile("The frame", options)
     found = gathered(table.read(numbered(frame.iter_rows(named=True)), source))
     # A hand-over is whole, as it is over HTTP.
-    conversations = [each.whole() if isinstance(each, Piece) else each for each in found]
+    conversations = [
+        each.whole() if isinstance(each, ConversationPiece) else each for each in found
+    ]
     if source.unreadable:
         raise InputError(f"{source.unreadable[0]}.")
     return filter(_has_messages, conversations)

@@ -104,7 +104,8 @@ def test_the_sweep_finds_new_rows_and_objects_with_credentials_from_blocks(
             [read]
             table = "{postgres_table.name}"
             cursor = "id"
-            credential_blocks = {{ s3 = "{deployed.name}-s3", postgresql = "{deployed.name}-db" }}"""
+            credential_blocks.s3 = "{deployed.name}-s3"
+            credential_blocks.postgresql = '{deployed.name}-db'"""
     )
     bucket.put("a", json.dumps(CHATS[0]))
     assert pipeline("run", "--corpus", "team", "--json").json["reading"]["read"] == 1

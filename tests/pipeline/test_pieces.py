@@ -102,9 +102,10 @@ def test_a_session_with_a_trimmed_history_goes_on_in_the_next_run(extraction, tm
 def test_erasure_reaches_a_piece_that_waits_for_the_rest(pipeline, extraction, export):
     extraction(first := export(ASKED.replace("u1", "keeper-77")))
     assert pipeline.files_holding("keeper-77")
+    extraction(nameless := export(TOLD))
     pipeline("erase", "--subject", "keeper-77", "--yes")
     assert pipeline.files_holding("keeper-77") == pipeline.files_holding("keep bees") == []
-    assert extraction(first).kept_out == 1
+    assert extraction(first).kept_out == extraction(nameless).kept_out == 1
 
 
 def test_an_estimate_covers_the_sources_and_leaves_them_unread(memtend, extraction, export):

@@ -86,6 +86,10 @@ def test_langfuse_reads_the_same_however_it_was_saved(how, write, read, script):
     assert [found] == read(write(CALLS))
 
 
+def test_a_user_id_that_pandas_wrote_as_a_float_is_the_same_user(write, read):
+    assert read(write(as_csv([CALLS[1] | {"user_id": 7.0}])))[0].subject == "7"
+
+
 def test_older_observations_get_their_session_from_the_file_of_traces(write, read, script):
     bare = [{k: v for k, v in row.items() if k not in ("session_id", "user_id")} for row in CALLS]
     traces = [

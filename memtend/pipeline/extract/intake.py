@@ -14,7 +14,7 @@ from memtend.privacy.redactor import Redacted, Redactor, redactor_for
 from memtend.recall.block import strip_blocks
 from memtend.rules import tracking
 from memtend.rules.corpus_gates import require_enabled
-from memtend.schemas.conversation import Conversation, Piece, Role
+from memtend.schemas.conversation import Conversation, ConversationPiece, Role
 from memtend.schemas.corpus import Corpus
 from memtend.schemas.intake import ConversationStatus, Redo, TrackedConversation
 from memtend.schemas.policy import Policy, Privacy
@@ -92,7 +92,7 @@ class ConversationIntake:
             _Arrival(
                 c,
                 tracking.chain_of(c, key),
-                tracking.marks_of(c, key) if isinstance(c, Piece) else (),
+                tracking.marks_of(c, key) if isinstance(c, ConversationPiece) else (),
             )
             for c in group
         ]
@@ -132,28 +132,40 @@ class ConversationIntake:
             conversations.related(tx, name, [a.chain for a in arrivals])
         )
         unknown = (a.conversation for a in arrivals if not known.containing(a.chain))
-        beginnings = Beginnings(tx, name, [each for each in unknown if isinstance(each, Piece)])
+        beginnings = Beginnings(
+            tx, name, [each for each in unknown if isinstance(each, ConversationPiece)]
+        )
         tombstones = Tombstones(tx, name)
+        # A piece that names no one may still be of a person who was erased.
+        nameless = [mark for a in arrivals if not a.conversation.subject for mark in a.marks]
+        erased_marks = conversations.erased_marks(tx, name, nameless)
         news = {}
         for arrival in arrivals:
             said, arrival.addition = arrival.conversation, None
             whole = known.containing(arrival.chain)
             earlier = whole or known.continued_by(arrival.chain)
-            is_erased = self._is_erased(said, earlier, tombstones, tx.now)
+            is_erased = self._is_erased(said, earlier, tombstones, tx.now) or (
+                not said.subject and not erased_marks.isdisjoint(arrival.marks)
+            )
             arrival.fate = "kept_out" if is_erased else "unchanged"
             if is_erased:
                 continue
-            if not earlier and isinstance(said, Piece):
+            if not earlier and isinstance(said, ConversationPiece):
                 earlier = beginnings.of(said, arrival.marks)
                 if earlier and earlier.key in news:
                     arrival.fate = "postponed"
                     continue
+                if (
+                    earlier
+                    and self._redo is not Redo.ALL
+                    and set(arrival.marks) <= set(earlier.marks)
+                ):
+                    continue
                 if earlier:
-                    arrival.addition = self._addition(beginnings, earlier, said, arrival.marks)
-                    if arrival.addition and not arrival.addition.places:
-                        continue
-                    is_all_known = not arrival.addition and set(arrival.marks) == set(earlier.marks)
-                    whole = earlier if is_all_known and not self._redo else None
+                    again = self._redo is Redo.ALL
+                    arrival.addition = beginnings.addition(
+                        earlier, said, arrival.marks, again=again
+                    )
             tracked = self._tracked(arrival, earlier, tx.now)
             if not whole or self._deserves_another_look(whole, tracked):
                 known.add(tracked)
@@ -161,21 +173,6 @@ class ConversationIntake:
         for arrival, _ in news.values():
             arrival.fate = "taken"
         return list(news.values())
-
-    def _addition(
-        self,
-        beginnings: Beginnings,
-        earlier: TrackedConversation,
-        piece: Piece,
-        marks: Sequence[int],
-    ) -> Addition | None:
-        """None if the piece takes the stored one's place, which puts late rows in their order."""
-        again = self._redo is Redo.ALL
-        if (again or not earlier.watermark) and set(marks).issuperset(earlier.marks):
-            return None
-        known = set() if again else set(earlier.marks)
-        places = [place for place, mark in enumerate(marks) if mark not in known]
-        return beginnings.addition(earlier, piece, places)
 
     def _is_erased(
         self,
@@ -230,35 +227,9 @@ class ConversationIntake:
         speaks = said.subject and any(message.role is Role.USER for message in said.messages)
         if earlier and earlier.subject_hash and arrival.marks and not speaks:
             tracked = tracked.but(subject_hash=earlier.subject_hash, subject=earlier.subject)
-        return (
-            self._lengthened(arrival, arrival.addition, tracked, now)
-            if arrival.addition
-            else tracked
-        )
-
-    def _lengthened(
-        self, arrival: _Arrival, addition: Addition, piece: TrackedConversation, now: datetime
-    ) -> TrackedConversation:
-        earlier = addition.earlier
-        added = (arrival.marks[place] for place in addition.places)
-        chain = tracking.lengthened(earlier.chain, added, self._home.key)
-        due_at = max(earlier.due_at, piece.due_at)
-        status, reason = tracking.status_of(
-            addition.messages(arrival.conversation.messages),
-            self._policy.intake,
-            idle=due_at <= now,
-            was_long_enough=earlier.status is not ConversationStatus.SKIPPED,
-        )
-        times = filter(None, (earlier.last_message_at, piece.last_message_at))
-        return piece.but(
-            chain=chain,
-            tip=chain[-1],
-            watermark=len(earlier.chain) - len(addition.waiting_messages),
-            status=status,
-            reason=reason,
-            last_message_at=max(times, default=None),
-            due_at=due_at,
-        )
+        if arrival.addition:
+            return arrival.addition.tracked(tracked, self._policy.intake, home.key, now)
+        return tracked
 
     def _transcript(self, arrival: _Arrival, tracked: TrackedConversation) -> Transcript | None:
         # A piece that is too short is kept, as the rest may come without it.

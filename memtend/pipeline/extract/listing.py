@@ -13,7 +13,7 @@ from memtend.home import Home
 from memtend.schemas.policy import Policy
 from memtend.sources.connectors import urls
 from memtend.sources.connectors.files import Location, expand
-from memtend.sources.connectors.objects import StoredObject, find_objects
+from memtend.sources.connectors.objects import StoredObject, find_objects, nothing_at
 from memtend.sources.connectors.urls import BlockReader, SourceError
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ class SourceFile:
 
 
 @dataclass
-class Listing:
+class SourceListing:
     # By the keyed hash of the source that they were found under.
     files: dict[str, list[SourceFile]] = field(default_factory=dict)
     # The URL of each database, by its number among the sources.
@@ -75,7 +75,7 @@ class Stamper:
         return self._home.keyed("source", given)
 
     def table(self, database: "Database") -> str:
-        return self.source(f"{database.name} {self._cursor} {self._settings}")
+        return self.source(f"{database.identity} {self._cursor} {self._settings}")
 
     def files(self, found: Mapping[Location, bool]) -> list[SourceFile]:
         files = []
@@ -92,8 +92,8 @@ class Stamper:
 
 def list_sources(
     home: Home, policy: Policy, stamper: Stamper, blocks: BlockReader | None
-) -> Listing:
-    listing = Listing()
+) -> SourceListing:
+    listing = SourceListing()
     for number, source in enumerate(policy.sources, start=1):
         found: dict[Location, bool] = {}
         if urls.is_database_url(source):
@@ -101,6 +101,8 @@ def list_sources(
         elif urls.is_object_url(source):
             with listing.trying(number):
                 found.update(find_objects(source, policy.read, blocks).items())
+                if not found and not glob.has_magic(source):
+                    raise nothing_at(source)
                 listing.files[stamper.source(source)] = stamper.files(found)
         elif (local := _local_files(home, source)) is not None:
             found.update(local.items())

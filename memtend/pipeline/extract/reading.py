@@ -9,7 +9,7 @@ from pathlib import Path
 
 from memtend.errors import InputError, RecordError
 from memtend.pipeline.extract.intake import ConversationIntake, Progress
-from memtend.pipeline.extract.listing import Listing, Stamper, list_sources
+from memtend.pipeline.extract.listing import SourceListing, Stamper, list_sources
 from memtend.pipeline.runs.run import Run
 from memtend.schemas.base import in_utc
 from memtend.schemas.conversation import Conversation
@@ -22,6 +22,7 @@ from memtend.schemas.run import Reading
 from memtend.sources.connectors import urls
 from memtend.sources.connectors.files import locate
 from memtend.sources.connectors.urls import BlockReader
+from memtend.sources.databases import followed_table
 from memtend.sources.reader import Reader
 from memtend.store.database import Store, Transaction
 from memtend.store.tables import conversations, positions
@@ -103,7 +104,7 @@ class _Extraction:
         """Someone named these, so a fault stops the run. Local files are always read."""
         paths, options = self._selection.paths, self._selection.options
         local = [path for path in paths if not urls.scheme_of(path)]
-        listing = Listing()
+        listing = SourceListing()
         try:
             for url in filter(urls.is_object_url, paths):
                 found = locate([url], options, self._blocks)
@@ -123,7 +124,7 @@ class _Extraction:
         except InputError as error:
             raise RecordError(str(error)) from error
 
-    def read_sources(self) -> Listing:
+    def read_sources(self) -> SourceListing:
         """Files are stamped before they are read, so one that grows meanwhile is read again."""
         listing = list_sources(self._home, self._policy, self._stamper, self._blocks)
         if changed := listing.changed(self._stamps):
@@ -137,7 +138,7 @@ class _Extraction:
         if not needs_cursor and not self._selection.options.cursor:
             self._take(self._reader.conversations([url]))
             return
-        with self._reader.following(url, start) as table:
+        with followed_table(url, self._selection.options, self._blocks, start) as table:
             key = self._stamper.table(table.database)
             for rows, position in table.pages(self._cursors.get(key)):
                 found = self._reader.conversations_of_rows(table.database.name, rows)
@@ -146,7 +147,7 @@ class _Extraction:
                 )
                 self._take(found, move)
 
-    def _stamp(self, listing: Listing, tx: Transaction) -> None:
+    def _stamp(self, listing: SourceListing, tx: Transaction) -> None:
         read = {
             source: [each.stamp for each in files if each.location not in self._reader.unreached]
             for source, files in listing.files.items()

@@ -33,7 +33,7 @@ _FURTHEST_ZONE = timedelta(hours=14)
 Condition = ColumnElement[bool]
 
 
-class Page(NamedTuple):
+class RowPage(NamedTuple):
     rows: Iterator[Record]
     # Where the table stands once these rows are stored.
     position: Position
@@ -55,7 +55,7 @@ class FollowedTable:
     def has_news(self, stored: Position | None) -> bool:
         return stored is None or stored != self._standing(self._newest())
 
-    def pages(self, stored: Position | None) -> Iterator[Page]:
+    def pages(self, stored: Position | None) -> Iterator[RowPage]:
         newest = self._newest()
         # Taken before any row is read, so a row that comes meanwhile is news the next time.
         end = self._standing(newest)
@@ -67,7 +67,7 @@ class FollowedTable:
         read: set[object] = set()
         while True:
             edge = self._value(self._cursor, after, offset=_ROWS_A_PAGE)
-            is_last = edge is None or edge >= newest
+            is_last = edge is None or newest is None or edge >= newest
             # A row with no cursor value could be of any age, so each read takes it.
             within = (
                 after | self._cursor.is_(None)
@@ -75,9 +75,9 @@ class FollowedTable:
                 else after & (self._cursor <= _bound(edge))
             )
             *earlier, last = self._conditions(within, read)
-            yield from (Page(self._rows(each), position) for each in earlier)
+            yield from (RowPage(self._rows(each), position) for each in earlier)
             position = end if is_last else Position(reached=str(edge))
-            yield Page(self._rows(last), position)
+            yield RowPage(self._rows(last), position)
             if is_last:
                 return
             after = self._cursor > _bound(edge)
@@ -124,7 +124,7 @@ class FollowedTable:
 
     def _standing(self, newest: Any) -> Position:
         """A late row changes no maximum, but it does change the count within the look-back."""
-        conditions = [self._cursor.is_(None)]
+        conditions: list[Condition] = [self._cursor.is_(None)]
         if newest is not None:
             conditions.append(self._cursor >= _bound(self._before(newest)))
         count = select(func.count()).select_from(self._table)

@@ -1,6 +1,7 @@
 """Read the tables of someone else's SQL database, through SQLAlchemy, changing nothing."""
 
 import os
+import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,6 +19,7 @@ from memtend.sources.input_file import Fields
 
 PASSWORD_VARIABLE = "MEMTEND_DATABASE_PASSWORD"
 
+_PRIVATE_PARAMETER = re.compile("pass|pwd|token|secret|odbc", re.IGNORECASE)
 _ROWS_IN_FLIGHT = 1000
 _CONNECT_SECONDS = 30
 
@@ -28,7 +30,11 @@ class Database:
     def __init__(self, url: URL, name: str) -> None:
         # Where it is, with no credentials.
         self.name = name
-        self._secrets = [url.password, *url.normalized_query.get("password", ())]
+        query = url.normalized_query
+        private = [key for key in query if _PRIVATE_PARAMETER.search(key)]
+        self._secrets = [url.password, *(value for key in private for value in query[key])]
+        # Another user or search path can see other rows. A new password does not.
+        self.identity = f"{name} {url.username} {url.difference_update_query(private).query}"
         try:
             self._engine = _engine(url)
         except exc.NoSuchModuleError:
@@ -50,9 +56,9 @@ class Database:
         match urls.block_value(given, str(name), options, blocks):
             case None:
                 url = url.set(password=url.password or os.environ.get(PASSWORD_VARIABLE))
-            case {"password": password, **others}:
-                url = url.set(username=others.get("username"), password=str(password))
-            case str() | int() as password:
+            case {"username": str(username), "password": password}:
+                url = url.set(username=username, password=str(password))
+            case {"password": password} | (str() | int() as password):
                 url = url.set(password=str(password))
             case _:
                 cause = "its block must hold the password, or an object with a `password`"

@@ -44,6 +44,12 @@ def as_label(value: object) -> str | None:
     return clean(value.hex() if isinstance(value, bytes) else str(value)).strip() or None
 
 
+def as_id(value: object) -> str | None:
+    """A label in a table's cell. One empty cell makes pandas write a column of ids as 41.0."""
+    label = as_label(value)
+    return label[:-2] if label and label.endswith(".0") and label[:-2].isdecimal() else label
+
+
 def is_set(flag: object) -> bool:
     return str(flag).lower() in ("true", "1", "yes")
 

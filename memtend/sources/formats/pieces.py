@@ -4,7 +4,7 @@ import hashlib
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 
-from memtend.schemas.conversation import Conversation, Piece
+from memtend.schemas.conversation import Conversation, ConversationPiece
 from memtend.sources.formats.messages import RawMessage, assemble
 
 
@@ -30,4 +30,6 @@ def assemble_piece(
     if not whole.id:
         return whole
     is_numbered = not any(turn.id for turn in turns)
-    return Piece.model_construct(**dict(whole), marks=tuple(marks), is_numbered=is_numbered)
+    return ConversationPiece.model_construct(
+        **dict(whole), marks=tuple(marks), is_numbered=is_numbered
+    )

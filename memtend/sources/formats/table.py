@@ -1,6 +1,5 @@
 """Tables with a row for each message, or for each conversation."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
@@ -12,7 +11,7 @@ from memtend.schemas.reading import ReadOptions
 from memtend.sources.decoding.columns import fold, match_columns, require_columns
 from memtend.sources.decoding.groups import Groups
 from memtend.sources.decoding.times import NO_VALUE
-from memtend.sources.decoding.values import as_label, as_objects, decoded
+from memtend.sources.decoding.values import as_id, as_label, as_objects, decoded
 from memtend.sources.formats import native
 from memtend.sources.formats.messages import (
     RawMessage,
@@ -33,8 +32,6 @@ from memtend.sources.input_file import (
 
 # JSON rows may leave out keys, so the columns are those of this many rows.
 _ROWS_FOR_COLUMNS = 100
-# One empty cell makes pandas write a column of ids as 41.0, 42.0.
-_WHOLE_NUMBER = re.compile(r"(\d+)\.0")
 
 
 def recognises(fields: Fields, options: ReadOptions) -> bool:
@@ -101,8 +98,8 @@ def _mapped(row: Fields, columns: dict[str, str], day: str | None) -> dict[str, 
         if str(fields[field]).strip().lower() in NO_VALUE:
             fields[field] = None
     for field in fields.keys() & {"conversation", "subject", "id"}:
-        if whole := _WHOLE_NUMBER.fullmatch(str(fields[field])):
-            fields[field] = whole[1]
+        if isinstance(fields[field], str):
+            fields[field] = as_id(fields[field])
     return fields
 
 

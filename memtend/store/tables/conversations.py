@@ -45,6 +45,13 @@ def in_pieces(tx: Transaction, corpus: str, hashes: Collection[str]) -> list[Tra
     )
 
 
+def erased_marks(tx: Transaction, corpus: str, among: Collection[int]) -> set[int]:
+    query = """FROM (SELECT unnest(marks) AS mark FROM store.conversations
+                     WHERE corpus = $corpus AND status = 'erased')
+               WHERE mark IN (SELECT unnest($among::BIGINT[]))"""
+    return set(tx.column(query, corpus=corpus, among=among)) if among else set()
+
+
 def by_key(tx: Transaction, keys: Iterable[str]) -> dict[str, TrackedConversation]:
     found = tx.models(
         TrackedConversation, f"FROM store.conversations WHERE {_KEYS}", keys=list(keys)

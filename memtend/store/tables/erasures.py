@@ -119,7 +119,7 @@ def purge(
     removed["conversations"] = count(
         f"""UPDATE store.conversations
             SET key = uuid(), id = NULL, subject_hash = NULL, status = 'erased', reason = NULL,
-                subject = NULL, marks = [], last_message_at = NULL, run_id = NULL,
+                subject = NULL, last_message_at = NULL, run_id = NULL,
                 due_at = date_trunc('year', due_at)
             WHERE {theirs}"""
     )

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from memtend.schemas.conversation import Role
 from memtend.sources.formats.messages import RawMessage
-from memtend.sources.formats.tracing.span import Kind, Names, TraceSpan
+from memtend.sources.formats.tracing.span import Names, SpanKind, TraceSpan
 
 _UNKNOWN = datetime.min.replace(tzinfo=UTC)
 
@@ -25,7 +25,7 @@ def calls_for_the_person(trace: Iterable[TraceSpan]) -> list[Call]:
     """Each has the session and the user that any span of the trace gave."""
     spans = _with_events_joined(sorted(trace, key=_started))
     own = _without_sub_agents(spans)
-    calls = [_call(span, spans) for span in own if span.kind is Kind.MODEL]
+    calls = [_call(span, spans) for span in own if span.kind is SpanKind.MODEL]
     root = _request(spans, own)
     if root and (narrowed := _narrowed(calls, _call(root, spans), is_bare=root.is_bare)):
         return narrowed
@@ -55,7 +55,7 @@ def _with_events_joined(spans: Sequence[TraceSpan]) -> list[TraceSpan]:
             continue
         index = unanswered.setdefault(span.parent, len(joined))
         if index == len(joined):
-            joined.append(span._replace(kind=Kind.MODEL, asked=[], answered=[]))
+            joined.append(span._replace(kind=SpanKind.MODEL, asked=[], answered=[]))
         call = joined[index]
         asked = [*call.asked, *span.asked]
         joined[index] = call._replace(asked=asked, answered=span.answered, end=span.end)
@@ -70,16 +70,16 @@ def _without_sub_agents(spans: Sequence[TraceSpan]) -> list[TraceSpan]:
     own = []
     tool_ends = _UNKNOWN
     for span in spans:
-        if span.kind is Kind.TOOL:
+        if span.kind is SpanKind.TOOL:
             tool_ends = max(tool_ends, span.end or _UNKNOWN)
-        elif span.kind is not Kind.ASIDE and (span.asked or span.answered):
+        elif span.kind is not SpanKind.ASIDE and (span.asked or span.answered):
             above = [each.kind for each in _ancestors(span, by_id)]
             # Not every exporter links a sub-agent to the tool that runs it.
             is_during_a_tool = span.end and _started(span) < tool_ends >= span.end
-            if not (is_during_a_tool or Kind.TOOL in above or Kind.ASIDE in above):
-                own.append((above.count(Kind.AGENT), span))
+            if not (is_during_a_tool or SpanKind.TOOL in above or SpanKind.ASIDE in above):
+                own.append((above.count(SpanKind.AGENT), span))
     # An agent inside an agent speaks with the person only if it was handed the person's words.
-    outermost = min((depth for depth, span in own if span.kind is Kind.MODEL), default=0)
+    outermost = min((depth for depth, span in own if span.kind is SpanKind.MODEL), default=0)
     heard = {text for depth, span in own if depth <= outermost for text in _said(span.asked)}
     return [span for _, span in own if heard.issuperset(_said(span.asked))]
 
@@ -110,8 +110,8 @@ def _call(span: TraceSpan, trace: Sequence[TraceSpan]) -> Call:
 
 def _request(spans: Sequence[TraceSpan], own: Sequence[TraceSpan]) -> TraceSpan | None:
     """The span that the trace starts with, if it recorded what the person sent."""
-    last = max((_started(span) for span in spans if span.kind is Kind.MODEL), default=_UNKNOWN)
-    roots = (span for span in own if span.parent is None and span.kind is not Kind.MODEL)
+    last = max((_started(span) for span in spans if span.kind is SpanKind.MODEL), default=_UNKNOWN)
+    roots = (span for span in own if span.parent is None and span.kind is not SpanKind.MODEL)
     return next((each for each in roots if _said(each.asked) and (each.end or last) >= last), None)
 
 

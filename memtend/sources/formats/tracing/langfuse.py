@@ -6,14 +6,14 @@ from memtend.schemas.reading import ReadOptions
 from memtend.sources.decoding.columns import folded
 from memtend.sources.decoding.values import as_object, as_objects
 from memtend.sources.formats.tracing.payloads import cell, unpacked, with_payloads
-from memtend.sources.formats.tracing.span import Kind, Names, TraceSpan, names_in
+from memtend.sources.formats.tracing.span import Names, SpanKind, TraceSpan, names_in
 from memtend.sources.input_file import BrokenRecordError, Fields, Format, InputFile, Record
 
 _KINDS = {
-    "GENERATION": Kind.MODEL,
-    "TOOL": Kind.TOOL,
-    "AGENT": Kind.AGENT,
-    **dict.fromkeys(("GUARDRAIL", "EVALUATOR", "RETRIEVER", "EMBEDDING"), Kind.ASIDE),
+    "GENERATION": SpanKind.MODEL,
+    "TOOL": SpanKind.TOOL,
+    "AGENT": SpanKind.AGENT,
+    **dict.fromkeys(("GUARDRAIL", "EVALUATOR", "RETRIEVER", "EMBEDDING"), SpanKind.ASIDE),
 }
 
 
@@ -49,7 +49,7 @@ def _span(row: Fields, source: InputFile) -> TraceSpan:
         trace=trace,
         id=cell(row.get("id")) if is_observation else None,
         parent=cell(row.get("parentobservationid")),
-        kind=_KINDS.get((cell(row.get("type")) or "").upper(), Kind.OTHER),
+        kind=_KINDS.get((cell(row.get("type")) or "").upper(), SpanKind.OTHER),
         start=source.calendar.read_or_none(cell(row.get("starttime") or row.get("timestamp"))),
         end=source.calendar.read_or_none(cell(row.get("endtime"))),
         names=Names(cell(row.get("sessionid")), cell(row.get("userid"))),

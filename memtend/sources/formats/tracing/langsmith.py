@@ -6,10 +6,15 @@ from memtend.schemas.reading import ReadOptions
 from memtend.sources.decoding.columns import folded
 from memtend.sources.decoding.values import as_object, as_objects
 from memtend.sources.formats.tracing.payloads import cell, unpacked, with_payloads
-from memtend.sources.formats.tracing.span import Kind, Names, TraceSpan, first, names_in
+from memtend.sources.formats.tracing.span import Names, SpanKind, TraceSpan, first, names_in
 from memtend.sources.input_file import BrokenRecordError, Fields, Format, InputFile, Record
 
-_KINDS = {"llm": Kind.MODEL, "tool": Kind.TOOL, "retriever": Kind.ASIDE, "embedding": Kind.ASIDE}
+_KINDS = {
+    "llm": SpanKind.MODEL,
+    "tool": SpanKind.TOOL,
+    "retriever": SpanKind.ASIDE,
+    "embedding": SpanKind.ASIDE,
+}
 
 
 def recognises(fields: Fields, _: ReadOptions) -> bool:
@@ -40,7 +45,7 @@ def _span(run: Fields, above: TraceSpan | None, source: InputFile) -> TraceSpan:
         trace=trace,
         id=own_id,
         parent=parent,
-        kind=_KINDS.get((cell(run.get("runtype")) or "").lower(), Kind.OTHER),
+        kind=_KINDS.get((cell(run.get("runtype")) or "").lower(), SpanKind.OTHER),
         start=source.calendar.read_or_none(cell(run.get("starttime"))),
         end=source.calendar.read_or_none(cell(run.get("endtime"))),
         # The run's own `session_id` is the project.

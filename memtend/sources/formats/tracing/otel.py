@@ -13,7 +13,7 @@ from memtend.sources.formats.tracing.attributes import (
     with_parts_decoded,
 )
 from memtend.sources.formats.tracing.payloads import turns_of, with_payloads
-from memtend.sources.formats.tracing.span import Kind, TraceSpan, first, names_in
+from memtend.sources.formats.tracing.span import SpanKind, TraceSpan, first, names_in
 from memtend.sources.input_file import Fields, Format, InputFile, Record
 
 _BATCHES = ("resourceSpans", "resource_spans", "batches", "resourceLogs", "resource_logs")
@@ -25,10 +25,12 @@ _LOG_TIMES = ("timeUnixNano", "time_unix_nano", "timestamp")
 _OBSERVED = ("observedTimeUnixNano", "observed_time_unix_nano", "observed_timestamp")
 _KIND_KEYS = ("openinference.span.kind", "gen_ai.operation.name", "traceloop.span.kind")
 _KINDS = {
-    **dict.fromkeys(("llm", "chat", "generate_content", "text_completion"), Kind.MODEL),
-    **dict.fromkeys(("tool", "execute_tool"), Kind.TOOL),
-    **dict.fromkeys(("agent", "invoke_agent"), Kind.AGENT),
-    **dict.fromkeys(("guardrail", "evaluator", "retriever", "reranker", "embedding"), Kind.ASIDE),
+    **dict.fromkeys(("llm", "chat", "generate_content", "text_completion"), SpanKind.MODEL),
+    **dict.fromkeys(("tool", "execute_tool"), SpanKind.TOOL),
+    **dict.fromkeys(("agent", "invoke_agent"), SpanKind.AGENT),
+    **dict.fromkeys(
+        ("guardrail", "evaluator", "retriever", "reranker", "embedding"), SpanKind.ASIDE
+    ),
 }
 # The older convention has an event for each message.
 _SPEAKERS = {f"gen_ai.{role}.message": role for role in Role}
@@ -102,7 +104,7 @@ def _read_entry(entry: Fields, resource: Fields, source: InputFile) -> TraceSpan
         trace=_id(entry, "trace") or f"\0{source.name} {names} {defaults}",
         id=None if is_log else own_id,
         parent=own_id if is_log else parent,
-        kind=_KINDS.get(kind, Kind.MODEL if asked or answered else Kind.OTHER),
+        kind=_KINDS.get(kind, SpanKind.MODEL if asked or answered else SpanKind.OTHER),
         start=start,
         end=end,
         names=names,

@@ -7,7 +7,7 @@ from datetime import datetime
 
 from memtend.schemas.conversation import Role
 from memtend.sources.decoding.times import NO_VALUE
-from memtend.sources.decoding.values import as_label, as_list, as_object, as_objects, decoded
+from memtend.sources.decoding.values import as_id, as_list, as_object, as_objects, decoded
 from memtend.sources.formats.messages import (
     RawMessage,
     is_message,
@@ -15,7 +15,7 @@ from memtend.sources.formats.messages import (
     message_fields,
     read_message,
 )
-from memtend.sources.formats.tracing.span import Kind, TraceSpan, first
+from memtend.sources.formats.tracing.span import SpanKind, TraceSpan, first
 from memtend.sources.input_file import BrokenRecordError, InputFile
 
 # Keys that hold messages, or one text, or more such keys. The likeliest come first.
@@ -41,15 +41,15 @@ def unpacked(value: object) -> object:
 
 def cell(value: object) -> str | None:
     """An id, a name or a time, which CSV may hold as JSON, and as a word when there is none."""
-    label = as_label(unpacked(value))
+    label = as_id(unpacked(value))
     return None if label is None or label.lower() in NO_VALUE else label
 
 
 def with_payloads(span: TraceSpan, given: object, returned: object, source: InputFile) -> TraceSpan:
     """Only model calls, and the span that a request starts with, hold the chat."""
-    if span.kind is Kind.MODEL:
+    if span.kind is SpanKind.MODEL:
         return _filled(span, given, returned, source)
-    if span.parent is None and span.kind in (Kind.AGENT, Kind.OTHER):
+    if span.parent is None and span.kind in (SpanKind.AGENT, SpanKind.OTHER):
         # It can hold anything at all, so what is no message is no fault.
         with suppress(BrokenRecordError):
             return _filled(span, given, returned, source)
@@ -85,6 +85,8 @@ def _as_messages(found: list[object] | str) -> list[object]:
 def _found(payload: object, speaker: Role) -> list[object] | str:
     """Messages, or else a bare text."""
     payload = unpacked(payload)
+    if isinstance(payload, int):  # An export that parses payloads makes one of a typed "42".
+        return str(payload)
     if isinstance(payload, str):
         if _DATA.match(payload):
             raise BrokenRecordError(

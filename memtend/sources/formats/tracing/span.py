@@ -25,7 +25,7 @@ _ID = re.compile(
 _MACHINERY = {"db.", "mcp.", "process.", "os.", "rpc.", "messaging."}
 
 
-class Kind(Enum):
+class SpanKind(Enum):
     MODEL = auto()
     TOOL = auto()
     AGENT = auto()
@@ -43,7 +43,7 @@ class TraceSpan(NamedTuple):
     trace: str
     id: str | None
     parent: str | None
-    kind: Kind
+    kind: SpanKind
     start: datetime | None
     end: datetime | None
     names: Names
