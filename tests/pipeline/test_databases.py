@@ -105,7 +105,8 @@ def test_a_view_of_typed_columns_is_read_and_cannot_write(postgres_table, extrac
     table.execute(
         f"""CREATE SCHEMA "Ops"; CREATE SEQUENCE counter;
             CREATE VIEW "Ops".said AS SELECT md5(chat_id)::uuid AS chat_id, role,
-                to_jsonb(body) AS body, sent_at::timestamptz AS "Sent At", user_id FROM {table.name};
+                to_jsonb(body) AS body, sent_at::timestamptz AS "Sent At", user_id
+                FROM {table.name};
             CREATE VIEW writing AS SELECT *, nextval('counter') FROM {table.name}"""
     )
     extraction(table.url, table="Ops.said", cursor="sent_at")
