@@ -150,22 +150,15 @@ class ConversationIntake:
             arrival.fate = "kept_out" if is_erased else "unchanged"
             if is_erased:
                 continue
-            if not earlier and isinstance(said, ConversationPiece):
-                earlier = beginnings.of(said, arrival.marks)
-                if earlier and earlier.key in news:
+            piece = said if isinstance(said, ConversationPiece) and not earlier else None
+            if piece and (earlier := beginnings.of(piece, arrival.marks)):
+                if earlier.key in news:
                     arrival.fate = "postponed"
                     continue
-                if (
-                    earlier
-                    and self._redo is not Redo.ALL
-                    and set(arrival.marks) <= set(earlier.marks)
-                ):
+                again = self._redo is Redo.ALL
+                if not again and set(arrival.marks) <= set(earlier.marks):
                     continue
-                if earlier:
-                    again = self._redo is Redo.ALL
-                    arrival.addition = beginnings.addition(
-                        earlier, said, arrival.marks, again=again
-                    )
+                arrival.addition = beginnings.addition(earlier, piece, arrival.marks, again=again)
             tracked = self._tracked(arrival, earlier, tx.now)
             if not whole or self._deserves_another_look(whole, tracked):
                 known.add(tracked)
@@ -239,6 +232,8 @@ class ConversationIntake:
         arrival.redacted = arrival.redacted or as_a_model_sees(arrival.conversation, self._redactor)
         said, addition = arrival.redacted.conversation, arrival.addition
         waiting = addition.waiting if addition else None
+        uncurated = said.messages[tracked.watermark :]
+        messages = addition.messages(said.messages) if addition else uncurated
         project = self._policy.learning.project_named(said.project)
         return Transcript(
             key=tracked.key,
@@ -246,11 +241,9 @@ class ConversationIntake:
             removed=arrival.redacted.removed | (waiting.removed if waiting else frozenset()),
             conversation=Conversation(
                 id=tracked.id,
-                subject=tracked.subject or said.subject if self._is_personal else None,
+                subject=(tracked.subject or said.subject) if self._is_personal else None,
                 project=project or (waiting.conversation.project if waiting else None),
-                messages=addition.messages(said.messages)
-                if addition
-                else said.messages[tracked.watermark :],
+                messages=messages,
                 metadata=redacted_metadata(said.metadata, self._redactor, said.subject),
             ),
         )
