@@ -12,6 +12,7 @@ from tests.support.endpoint import Endpoint
 from tests.support.product import Product
 
 pytest_plugins = [
+    "tests.support.agent_model",
     "tests.support.filled_home",
     "tests.support.prefect_fixtures",
     "tests.support.source_fixtures",
@@ -34,6 +35,12 @@ os.environ |= {
     "PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "CRITICAL",
     "COLUMNS": "200",
     "AWS_EC2_METADATA_DISABLED": "true",
+    # The frameworks' and mem0's telemetry, and the folder that mem0 makes as it is imported.
+    "LANGSMITH_TRACING_V2": "false",
+    "LANGSMITH_TRACING": "false",
+    "OPENAI_AGENTS_DISABLE_TRACING": "1",
+    "MEM0_TELEMETRY": "False",
+    "MEM0_DIR": str(Path(PREFECT_HOME.name) / "mem0"),
 }
 
 

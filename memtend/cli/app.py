@@ -14,7 +14,9 @@ from memtend.cli.commands import (
     corpus,
     demo,
     documents,
+    engine,
     erase,
+    hook,
     inspect,
     mcp,
     memory,
@@ -55,6 +57,7 @@ for commands in (
     service,
     serve,
     mcp,
+    hook,
     models,
 ):
     app.add_typer(commands.app)
@@ -64,6 +67,7 @@ _GROUPS = {
     "corpus": corpus,
     "assess": assess,
     "token": tokens,
+    "engine": engine,
 }
 for name, commands in _GROUPS.items():
     app.add_typer(commands.app, name=name)

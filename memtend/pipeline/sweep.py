@@ -14,7 +14,7 @@ from memtend.schemas.status import DuePass
 from memtend.sources.connectors.urls import BlockReader
 from memtend.sources.databases import followed_table
 from memtend.store.database import Store
-from memtend.store.tables import claims, positions, runs, sweeps
+from memtend.store.tables import claims, positions, provider_batches, runs, sweeps
 
 
 @dataclass(frozen=True)
@@ -47,13 +47,17 @@ def due_work(home: Home, corpus: Corpus, blocks: BlockReader | None = None) -> D
     with Store(home).read() as tx:
         known, cursors, now = positions.stamps(tx, name), positions.cursors(tx, name), tx.now
         backlog = sweeps.backlog(tx, name)
+        submitted = len(provider_batches.of_corpus(tx, name))
         over = backlog.unjudged > 0 and sweeps.core_is_over_budget(tx, name, policy.forgetting)
     grown = 0
     for number, url in sources.databases.items():
         with sources.trying(number), followed_table(url, policy.read, blocks, home.root) as table:
             grown += table.has_news(cursors.get(stamper.table(table.database)))
     backlog = backlog.but(
-        changed_files=len(sources.changed(known)), grown_tables=grown, core_over_budget=over
+        changed_files=len(sources.changed(known)),
+        grown_tables=grown,
+        provider_batches=submitted,
+        core_over_budget=over,
     )
 
     notes = list(sources.findings)

@@ -17,7 +17,7 @@ from memtend.schemas.plan import PIPELINE
 from memtend.schemas.policy import Policy
 from memtend.schemas.run import Pass, RunRecord, RunStatus, RunSummary
 from memtend.store.database import Store
-from memtend.store.tables import batches, claims, corpora, runs
+from memtend.store.tables import batches, claims, corpora, provider_batches, runs
 
 
 @contextmanager
@@ -72,7 +72,8 @@ def unless_overtaken(run: Run) -> Iterator[None]:
     except OvertakenError:
         if run.is_dry:
             raise
-        _release_claims(run)
+        with run.store.write(published=False) as tx:
+            claims.release_overtaken(tx, run.corpus.name)
 
 
 @contextmanager
@@ -80,8 +81,15 @@ def until_spend_cap(run: Run) -> Iterator[None]:
     try:
         yield
     except SpendCapError as cap:
-        _release_claims(run)
+        with run.store.write(published=False) as tx:
+            claims.release(tx, run.corpus.name)
         run.report.end_as(RunStatus.STOPPED, str(cap))
+
+
+def has_provider_batches(run: Run) -> bool:
+    """A dry run leaves them alone, as collecting deletes the provider's copy."""
+    with run.store.read() as tx:
+        return not run.is_dry and bool(provider_batches.of_corpus(tx, run.corpus.name))
 
 
 def _holding(home: Home, corpus: str, wait: float) -> AbstractContextManager[object]:
@@ -92,11 +100,6 @@ def _holding(home: Home, corpus: str, wait: float) -> AbstractContextManager[obj
             f"Another run holds {corpus}. What was handed over is stored, and the next run learns "
             "from it. Or try again."
         ) from None
-
-
-def _release_claims(run: Run) -> None:
-    with run.store.write(published=False) as tx:
-        claims.release(tx, run.corpus.name)
 
 
 def _record(corpus: str, policy: Policy, flow: str, prefect_run_id: str | None) -> RunRecord:
@@ -128,9 +131,11 @@ def _fail(store: Store, record: RunRecord, error: BaseException) -> RunSummary:
 def _finish(run: Run) -> RunSummary:
     status = RunStatus.PLANNED if run.is_dry else run.report.status
     with run.real_store.write() as tx:
+        claims.release(tx, run.corpus.name)
         batches.clear(tx, run.corpus.name)
         runs.finish(tx, run.id, status)
-        summary = runs.summarise(tx, run.id)
+        at_provider = provider_batches.conversations_waiting(tx, run.corpus.name)
+        summary = runs.summarise(tx, run.id).but(at_provider=at_provider)
     if run.is_dry:
         with run.store.read() as tx:
             summary = runs.summarise(tx, run.id).but(status=status, spent=summary.spent)
