@@ -112,8 +112,6 @@ def s3():
             "actions": ["Admin", "Read", "List", "Write"],
         }
         (folder / "s3.json").write_text(json.dumps({"identities": [owner]}))
-        # Before it makes a second volume, it waits 15 seconds for other servers.
-        (folder / "master.toml").write_text("[master.volume_growth]\ncopy_1 = 1\nthreshold = 1.0\n")
         serve = [weed, "server", "-dir=.", "-ip=127.0.0.1", "-s3", "-s3.config=s3.json"]
         serve += ["-master.telemetry=false", "-master.volumeSizeLimitMB=16", "-s3.port.iceberg=0"]
         serve += ["-master.raftHashicorp", "-master.electionTimeout=1s"]
