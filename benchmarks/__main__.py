@@ -15,6 +15,7 @@ from benchmarks import (
     judged,
     live,
     long_talk,
+    polling,
     privacy,
     quality,
     scale,
@@ -42,6 +43,7 @@ GROUPS: dict[str, list[Benchmark]] = {
         growth.consolidation,
         growth.redaction,
         growth.log,
+        polling.poll,
     ],
     "quality": [
         quality.lessons,

@@ -52,10 +52,11 @@ def curate_corpus(
 ) -> RunSummary:
     """Learn from the conversations that are due, then enforce the forgetting policy."""
     owner = subject.get_secret_value() if subject else None
+    paths = [each if isinstance(each, str) else each.get_secret_value() for each in sources]
     with corpus_run(home, corpus, Pass.CURATE, approve=approve, dry_run=dry_run) as run:
         if not scheduled:
             end_waiting_of_undated(run)
-        selection = Selection(sources, read or run.policy.read, owner, since, redo)
+        selection = Selection(paths, read or run.policy.read, owner, since, redo)
         last: object = extract(run.id, selection)
         if has_provider_batches(run):
             last = collect(run.id, wait_for=[last])

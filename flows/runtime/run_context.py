@@ -5,13 +5,12 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from prefect.blocks.system import Secret
 from prefect.runtime import flow_run
 from pydantic import SecretStr
 
 from memtend.actions.erase import finish_pending
-from memtend.errors import InputError
 from memtend.flows.runtime import artifacts, events
+from memtend.flows.runtime.blocks import read_block
 from memtend.flows.runtime.dask_workers import DaskWorkers
 from memtend.flows.runtime.limits import holding_slot, rate_limit_of
 from memtend.home import Home
@@ -77,26 +76,18 @@ def report(run: Run) -> RunSummary:
 
 def api_key_of(model: ChatModel) -> SecretStr:
     """From the Secret block that the settings name, or else from the environment."""
-    return (
-        _secret(model.api_key_block) if model.name and model.api_key_block else Resources().api_key
-    )
+    if model.name and model.api_key_block:
+        return SecretStr(str(read_block(model.api_key_block)))
+    return Resources().api_key
 
 
 def _resources(policy: Policy, cleanup: ExitStack) -> Resources:
     resources = Resources(
-        api_key=api_key_of(policy.model), wait_for_turn=rate_limit_of(policy.model), in_flow=True
+        api_key=api_key_of(policy.model),
+        wait_for_turn=rate_limit_of(policy.model),
+        in_flow=True,
+        read_block=read_block,
     )
     if where := policy.scale_out.dask:
         resources = replace(resources, workers=DaskWorkers(where, cleanup))
     return resources
-
-
-def _secret(block: str) -> SecretStr:
-    try:
-        secret = Secret.load(block, _sync=True)  # type: ignore[call-arg]
-    except ValueError:
-        raise InputError(
-            f"This Prefect server has no Secret block {block!r}. Create it, set PREFECT_API_URL "
-            "to the server that has it, or remove model.api_key_block."
-        ) from None
-    return SecretStr(str(secret.get()))  # type: ignore[union-attr]

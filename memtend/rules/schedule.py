@@ -49,6 +49,7 @@ def _may_start(flow: Pass, backlog: Backlog) -> bool:
 def _curation(backlog: Backlog, schedule: Schedule) -> DuePass | None:
     waiting = {
         "new or changed files": backlog.changed_files,
+        "tables with new rows": backlog.grown_tables,
         "conversations due": backlog.conversations,
         "batches at the provider": backlog.provider_batches,
         "suggestions": backlog.suggestions,
