@@ -49,6 +49,7 @@ ROW = np.dtype(
 # Long enough that nobody can choose a subject's name to collide with another's.
 _SUBJECT = np.dtype("S16")
 _HEADER_LENGTH_BYTES = 8
+_DTYPES = {"I8": "i1", "U8": "u1", "I32": "<i4", "I64": "<i8", "U64": "<u8"}
 
 
 class Span(NamedTuple):
@@ -117,8 +118,9 @@ class Segment:
         )
 
     @classmethod
-    def mapped(cls, path: Path) -> Self:
-        arrays = map_arrays(path)
+    def mapped(cls, path: Path, *, scattered: bool = False) -> Self:
+        """`scattered` is for a reader of a few rows here and there, who needs no read-ahead."""
+        arrays = map_arrays(path, scattered=scattered)
         for name, dtype in (("rows", ROW), ("subjects", _SUBJECT)):
             arrays[name] = arrays[name].view(dtype)
         return cls(**arrays)
@@ -133,8 +135,8 @@ class Segment:
         return max(len(self.rows), len(self.replaces))
 
     def span(self, subject: bytes) -> Span | None:
-        first, last = (int(self.subjects.searchsorted(subject, side)) for side in _SIDES)
-        if first == last:
+        first = int(self.subjects.searchsorted(subject))
+        if self.subjects[first : first + 1].tobytes() != subject:
             return None
         return Span(*map(slice, *self.starts[first : first + 2].tolist()))
 
@@ -193,17 +195,17 @@ def write_arrays(path: Path, arrays: Mapping[str, NDArray[Any]]) -> None:
     replace_file(path, save({name: np.ascontiguousarray(each) for name, each in arrays.items()}))
 
 
-def map_arrays(path: Path) -> dict[str, NDArray[Any]]:
+def map_arrays(path: Path, *, scattered: bool = False) -> dict[str, NDArray[Any]]:
     """The safetensors library would copy them."""
     with path.open("rb") as file:
         whole = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+    if scattered and hasattr(mmap, "MADV_RANDOM"):
+        whole.madvise(mmap.MADV_RANDOM)
     start = _HEADER_LENGTH_BYTES + int.from_bytes(whole[:_HEADER_LENGTH_BYTES], "little")
     arrays = {}
     for name, about in json.loads(whole[_HEADER_LENGTH_BYTES:start]).items():
-        dtype = np.dtype(f"<{about['dtype'][0].lower()}{int(about['dtype'][1:]) // 8}")
-        first, last = about["data_offsets"]
-        flat = np.frombuffer(whole, dtype, (last - first) // dtype.itemsize, start + first)
-        arrays[name] = flat.reshape(about["shape"])
+        offset = start + about["data_offsets"][0]
+        arrays[name] = np.ndarray(about["shape"], _DTYPES[about["dtype"]], whole, offset)
     return arrays
 
 

@@ -11,6 +11,7 @@ from memtend.publish.manifest import PublishedCorpus, PublishedIndex, read_manif
 from memtend.publish.segment import Segment, keys_of, map_arrays
 from memtend.recall import format_1
 from memtend.recall.index import Index
+from memtend.schemas.policy import Privacy
 from memtend.store import withdrawals
 
 
@@ -94,7 +95,11 @@ class IndexCache:
         if not isinstance(about.index, PublishedIndex):
             return {}, format_1.index_in(self._home.published / str(about.index))
         folder, known = self._home.segments(corpus), held.segments if held else {}
-        segments = {n: known.get(n) or Segment.mapped(folder / n) for n in about.index.segments}
+        scattered = about.privacy is Privacy.PERSONAL
+        segments = {
+            name: known.get(name) or Segment.mapped(folder / name, scattered=scattered)
+            for name in about.index.segments
+        }
         disputed = about.index.disputed
         keys = map_arrays(folder / disputed)["ids"] if disputed else keys_of(())
         return segments, Index(list(segments.values()), about.index.model, keys)

@@ -90,7 +90,9 @@ def _aged(tx: Transaction, corpus: str, policy: Forgetting, now: datetime) -> li
     }
     # Apart, each can skip whole blocks of rows by their statistics, which one OR cannot.
     old = (f"priority = '{name}' AND renewed_at < ${name}_cutoff" for name in lives)
-    chosen = " UNION ALL ".join(f"{_THE_CORPUS} AND {each}" for each in ("expires_at <= $now", *old))
+    chosen = " UNION ALL ".join(
+        f"{_THE_CORPUS} AND {each}" for each in ("expires_at <= $now", *old)
+    )
     return tx.column(
         f"WITH chosen AS ({chosen}) SELECT DISTINCT id FROM ({_FACTS}) WHERE {_AGED}",
         corpus=corpus,
