@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from memtend.client.backend import Sender, Which
 from memtend.client.prefixes import Prefixes
-from memtend.client.usage import Usage
+from memtend.client.usage import UseCounter
 from memtend.client.write_queue import WriteQueue
 from memtend.errors import GateError, InputError, MemtendError, OvertakenError
 from memtend.home import Home
@@ -58,7 +58,7 @@ class LocalBackend:
         self._home = home
         self._indexes = IndexCache(home)
         self._prefixes = Prefixes(home, self._indexes)
-        self._usage = Usage(home)
+        self._usage = UseCounter(home)
         self._writes = WriteQueue()
         # As they were at the last write, which checks that they still are.
         self._corpora: dict[str, Corpus] = {}

@@ -19,7 +19,7 @@ FLUSH_SECONDS = 30.0
 _log = logging.getLogger("memtend")
 
 
-class Usage:
+class UseCounter:
     """Counts in memory, and writes one transaction from a timer, on `flush` and at exit."""
 
     def __init__(self, home: Home) -> None:
@@ -70,7 +70,7 @@ class Usage:
         return tally
 
 
-_live: WeakSet[Usage] = WeakSet()
+_live: WeakSet[UseCounter] = WeakSet()
 
 
 @atexit.register

@@ -61,10 +61,10 @@ def require_owner(home: Home, corpus: str, subject: str | None) -> None:
 
 
 def _record_use(home: Home, corpus: str, memory_ids: Sequence[str]) -> None:
-    from memtend.client.usage import Usage
+    from memtend.client.usage import UseCounter
 
     if memory_ids:
-        usage = Usage(home)
+        usage = UseCounter(home)
         usage.served(corpus, memory_ids)
         usage.flush()
 

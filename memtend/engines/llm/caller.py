@@ -13,7 +13,7 @@ from memtend.engines.llm import faults, truncation
 from memtend.engines.llm.endpoint import client_for, complete
 from memtend.engines.llm.estimate import expected_usage
 from memtend.engines.llm.faults import Blame, DeclinedError, Fault, TooLongError
-from memtend.engines.llm.questions import ModelAnswer, Question
+from memtend.engines.llm.questions import ModelAnswer, ModelQuestion
 from memtend.engines.llm.replies import Shaped
 from memtend.engines.llm.responses import Response
 from memtend.engines.prices import Usage, cost_of
@@ -32,7 +32,7 @@ class DeferredError(Exception):
 
 
 @dataclass(frozen=True)
-class _Attempt(Generic[Shaped]):
+class _Try(Generic[Shaped]):
     result: Shaped | Fault
     # The prompt's tokens by the endpoint's own count, or 0.
     read_tokens: int = 0
@@ -66,7 +66,7 @@ class ModelCaller:
             self._stop = self._stop or MemtendError("The run was interrupted.")
             pool.shutdown(cancel_futures=True)
 
-    def ask(self, question: Question[Shaped], topic: str) -> ModelAnswer[Shaped]:
+    def ask(self, question: ModelQuestion[Shaped], topic: str) -> ModelAnswer[Shaped]:
         request, budget = question.digest(self._model, topic), self._budget
         if request not in budget.paid and budget.defers:
             self._order(question, request, topic)
@@ -84,12 +84,12 @@ class ModelCaller:
             raise DeclinedError
         return ModelAnswer(question.shape.model_validate_json(budget.paid[request]), request)
 
-    def _order(self, question: Question[Shaped], request: str, topic: str) -> None:
+    def _order(self, question: ModelQuestion[Shaped], request: str, topic: str) -> None:
         call = self._call(expected_usage(question), "submitted", batched=True)
         self._budget.traffic.reserve(call.spent)
         self._budget.orders.append(Order(request, topic, question.body(self._model), call))
 
-    def _buy(self, question: Question[Shaped]) -> Shaped | Fault:
+    def _buy(self, question: ModelQuestion[Shaped]) -> Shaped | Fault:
         asked, number = question, 1
         while True:
             attempt = self._attempt(asked)
@@ -107,14 +107,14 @@ class ModelCaller:
                 self._budget.traffic.pause(min(wait, _LONGEST_WAIT_SECONDS))
             number += 1
 
-    def _was_truncated(self, question: Question[Shaped], read_tokens: int) -> bool:
+    def _was_truncated(self, question: ModelQuestion[Shaped], read_tokens: int) -> bool:
         """Tokenizers differ too much for the count alone to tell, so a suspicion is tested."""
         if not truncation.may_be_truncated(question.tokens, read_tokens):
             return False
         padded = self._attempt(question.followed_by(question.postscript + truncation.PADDING))
         return truncation.is_truncated(read_tokens, padded.read_tokens)
 
-    def _with_blame(self, fault: Fault, question: Question[Shaped]) -> Fault:
+    def _with_blame(self, fault: Fault, question: ModelQuestion[Shaped]) -> Fault:
         """The input is under suspicion only if the same request goes through without it."""
         control = self._attempt(question.about_nothing()).result
         if isinstance(control, Fault) and control.blame is not Blame.INPUT:
@@ -126,7 +126,7 @@ class ModelCaller:
         fault.error.may_be_the_batch = True
         return fault
 
-    def _attempt(self, question: Question[Shaped]) -> _Attempt[Shaped]:
+    def _attempt(self, question: ModelQuestion[Shaped]) -> _Try[Shaped]:
         if self._stop:
             raise self._stop
         reserved = self._call(Usage(question.tokens), "sent").spent
@@ -134,14 +134,14 @@ class ModelCaller:
         if self._budget.wait_for_turn:
             self._budget.wait_for_turn()
         response = complete(self._client, question.body(self._model), self._model)
-        attempt: _Attempt[Shaped]
+        attempt: _Try[Shaped]
         if isinstance(response, Response):
             read_tokens = response.reported.prompt if response.reported else 0
             result = response.reply(question.shape, self._model)
-            attempt = _Attempt(result, read_tokens, response.wait_seconds)
+            attempt = _Try(result, read_tokens, response.wait_seconds)
             usage = response.usage(question.tokens)
         else:
-            attempt = _Attempt(response)
+            attempt = _Try(response)
             # A provider may well bill a request that was given up on.
             usage = Usage(question.tokens if response.outcome == "timeout" else 0)
         call = self._call(usage, outcome_of(attempt.result))

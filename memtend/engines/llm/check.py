@@ -12,7 +12,7 @@ from memtend.engines.llm.batch_api import BatchApi
 from memtend.engines.llm.caller import ModelCaller
 from memtend.engines.llm.chunking import NumberedText
 from memtend.engines.llm.faults import RESUMES, TooLongError, UnusableError
-from memtend.engines.llm.questions import Question
+from memtend.engines.llm.questions import ModelQuestion
 from memtend.engines.llm.replies import Decisions
 from memtend.engines.prices import pricer
 from memtend.errors import MemtendError
@@ -72,7 +72,7 @@ class _Trial:
         noted = [NumberedText(1, _RULE, {})]
         self._ask(model, prompt_inputs.to_curate(noted, 1, Privacy.SHARED, learning))
         entries = {"judge": [{"n": 1, "text": _RULE}], "context": []}
-        self._ask(model, Question("judge", Decisions, {}, entries))
+        self._ask(model, ModelQuestion("judge", Decisions, {}, entries))
         return [line.text for line in notes.lines]
 
     def _about_modes(self, error: Exception) -> str | None:
@@ -124,7 +124,7 @@ class _Trial:
             return _usable("learning", "It noted the one rule that the conversation states.")
         return _unusable("learning", "It missed a plainly stated rule. Choose a stronger model.")
 
-    def _ask(self, model: ChatModel, question: Question[Any]) -> Any:
+    def _ask(self, model: ChatModel, question: ModelQuestion[Any]) -> Any:
         self.budget.paid.clear()
         caller = ModelCaller(model, self._api_key, self.budget, "check")
         return caller.ask(question, "check").reply

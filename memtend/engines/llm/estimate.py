@@ -8,7 +8,7 @@ from pydantic_core import to_json
 
 from memtend.engines.llm import prompt_inputs
 from memtend.engines.llm.chunking import chunks_of, entries_of
-from memtend.engines.llm.questions import Question, prompt, strict_schema
+from memtend.engines.llm.questions import ModelQuestion, prompt, strict_schema
 from memtend.engines.llm.replies import Decisions, Notes, Proposals, Shape
 from memtend.engines.prices import Usage, cost_of
 from memtend.schemas.base import CHARS_PER_TOKEN, count_tokens
@@ -52,14 +52,14 @@ def estimate(transcripts: Iterable[Transcript], privacy: Privacy, policy: Policy
     )
 
 
-def expected_usage(question: Question[Any]) -> Usage:
+def expected_usage(question: ModelQuestion[Any]) -> Usage:
     """What a request counts for under the caps, until the Batch API says what it took."""
     own = _own_tokens(question)
     share = max(_NOTES_SHARE.values()) if question.shape is Notes else 1
     return Usage(_overhead(question.prompt, question.shape) + own, math.ceil(own * share))
 
 
-def _own_tokens(question: Question[Any]) -> int:
+def _own_tokens(question: ModelQuestion[Any]) -> int:
     return count_tokens(question.messages[-1]["content"])
 
 

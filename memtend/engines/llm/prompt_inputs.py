@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 
 from memtend.engines.llm.chunking import Chunk, NumberedText, as_shown, day_shown
-from memtend.engines.llm.questions import ModelAnswer, Question
+from memtend.engines.llm.questions import ModelAnswer, ModelQuestion
 from memtend.engines.llm.replies import Decision, Decisions, Notes, Proposals
 from memtend.schemas.memory import Memory, Priority, RequestToForget
 from memtend.schemas.policy import Learning, Policy, Privacy
@@ -15,24 +15,24 @@ _KEY_DIGITS = 4
 _KEPT = "The model found nothing to change."
 
 
-def to_summarize(chunk: Chunk, privacy: Privacy, learning: Learning) -> Question[Notes]:
+def to_summarize(chunk: Chunk, privacy: Privacy, learning: Learning) -> ModelQuestion[Notes]:
     settings = _wishes(learning) | {"trusted_roles": learning.trusted_roles}
-    return Question(f"summarize_{privacy}", Notes, settings, {"messages": as_shown(chunk)})
+    return ModelQuestion(f"summarize_{privacy}", Notes, settings, {"messages": as_shown(chunk)})
 
 
 def to_curate(
     chunk: Chunk, limit: int, privacy: Privacy, learning: Learning
-) -> Question[Proposals]:
+) -> ModelQuestion[Proposals]:
     settings = _wishes(learning) | {"corpus": privacy, "limit": limit}
-    return Question("curate", Proposals, settings, {"notes": as_shown(chunk)})
+    return ModelQuestion("curate", Proposals, settings, {"notes": as_shown(chunk)})
 
 
-def to_judge(batch: JudgeBatch, policy: Policy) -> Question[Decisions]:
+def to_judge(batch: JudgeBatch, policy: Policy) -> ModelQuestion[Decisions]:
     projects = policy.consolidation.promotion_projects
     settings = _wishes(policy.learning) | {"promotion_projects": projects}
     entries = [_entry(n, memory, batch) for n, memory in enumerate(batch.shown.values(), start=1)]
     material = {"judge": entries[: len(batch.memories)], "context": entries[len(batch.memories) :]}
-    return Question("judge", Decisions, settings, material)
+    return ModelQuestion("judge", Decisions, settings, material)
 
 
 def _wishes(learning: Learning) -> dict[str, object]:

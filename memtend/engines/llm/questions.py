@@ -16,7 +16,7 @@ from memtend.schemas.policy import ChatModel, Mode
 
 
 @dataclass(frozen=True)
-class Question(Generic[Shaped]):
+class ModelQuestion(Generic[Shaped]):
     """What never changes comes first, as providers cache a request by its opening."""
 
     prompt: str

@@ -25,18 +25,18 @@ _NUMBER = re.compile(r"\d+(\.\d+)?")
 _NOT_JSON = "it was not the JSON asked for"
 
 
-class _Function(BaseModel):
+class _SentFunction(BaseModel):
     arguments: str = ""
 
 
-class _ToolCall(BaseModel):
-    function: _Function
+class _SentToolCall(BaseModel):
+    function: _SentFunction
 
 
-class _Message(BaseModel):
+class _SentMessage(BaseModel):
     content: str | None = None
     refusal: str | None = None
-    tool_calls: list[_ToolCall] | None = None
+    tool_calls: list[_SentToolCall] | None = None
 
     @property
     def text(self) -> str:
@@ -44,7 +44,7 @@ class _Message(BaseModel):
 
 
 class _Choice(BaseModel):
-    message: _Message | None = None
+    message: _SentMessage | None = None
     finish_reason: str | None = None
     error: Any = None
 
@@ -80,7 +80,7 @@ class Response:
             return faults.of_status(_status_in(error), error, model)
         if not choice or choice.finish_reason == "error":
             return faults.no_completion(model)
-        message = choice.message or _Message()
+        message = choice.message or _SentMessage()
         if message.refusal or (choice.finish_reason or "").startswith("content_filter"):
             return faults.declined("refused" if message.refusal else "blocked")
         if choice.finish_reason == "length":
@@ -108,7 +108,7 @@ class Response:
         """An endpoint that reports nothing is still held to the spend cap."""
         if self.reported or not self._choice:
             return self.reported or Usage()
-        return Usage(sent_tokens, count_tokens((self._choice.message or _Message()).text))
+        return Usage(sent_tokens, count_tokens((self._choice.message or _SentMessage()).text))
 
     @property
     def wait_seconds(self) -> float | None:
