@@ -2,7 +2,7 @@
 
 from prefect import flow
 
-from memtend.flows.runtime.parameters import Approve, DryRun, HomePath, Revisit
+from memtend.flows.runtime.parameters import Approve, DryRun, Everything, HomePath, Revisit
 from memtend.flows.runtime.progress import each_batch
 from memtend.flows.runtime.run_context import corpus_run, report, unless_overtaken, until_spend_cap
 from memtend.flows.runtime.supervision import supervised
@@ -23,6 +23,7 @@ def consolidate_corpus(
     approve: Approve = False,
     dry_run: DryRun = False,
     revisit: Revisit = False,
+    everything: Everything = False,
 ) -> RunSummary:
     """Merge duplicates, raise conflicts and propose promotions among new and changed memories."""
     applied = None
@@ -30,7 +31,7 @@ def consolidate_corpus(
         corpus_run(home, corpus, Pass.CONSOLIDATE, approve=approve, dry_run=dry_run) as run,
         until_spend_cap(run),
     ):
-        for batch in each_batch(claim_stored, run.id, revisit):
+        for batch in each_batch(claim_stored, run.id, revisit, everything):
             with unless_overtaken(run):
                 applied = apply(check(judge_stored(batch)))
     publish(home, wait_for=[applied])

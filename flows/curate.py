@@ -10,6 +10,7 @@ from memtend.flows.runtime.parameters import (
     HomePath,
     Limit,
     Read,
+    Rebuild,
     Since,
     Sources,
     Subject,
@@ -19,6 +20,7 @@ from memtend.flows.runtime.run_context import corpus_run, report, unless_overtak
 from memtend.flows.runtime.supervision import supervised
 from memtend.pipeline.extract.reading import Selection
 from memtend.schemas.corpus import CorpusName
+from memtend.schemas.rebuild import REBUILD
 from memtend.schemas.run import Pass, RunSummary
 from memtend.tasks.apply import apply
 from memtend.tasks.check import check, check_batch
@@ -28,6 +30,7 @@ from memtend.tasks.extract import extract
 from memtend.tasks.forget import forget
 from memtend.tasks.judge import judge
 from memtend.tasks.publish import publish
+from memtend.tasks.rebuild import compare, unlearn
 from memtend.tasks.summarize import summarize
 
 
@@ -44,11 +47,13 @@ def curate_corpus(
     redo: Again = None,
     approve: Approve = False,
     dry_run: DryRun = False,
+    rebuild: Rebuild = False,
 ) -> RunSummary:
     """Learn from the conversations that are due, then enforce the forgetting policy."""
     owner = subject.get_secret_value() if subject else None
-    with corpus_run(home, corpus, Pass.CURATE, approve=approve, dry_run=dry_run) as run:
-        extracted = extract(run.id, Selection(sources, read or run.policy.read, owner, since, redo))
+    name, begin, end = (REBUILD, unlearn, compare) if rebuild else (Pass.CURATE, extract, forget)
+    with corpus_run(home, corpus, name, approve=approve, dry_run=dry_run) as run:
+        extracted = begin(run.id, Selection(sources, read or run.policy.read, owner, since, redo))
         last: object = extracted
         with until_spend_cap(run):
             for batch in each_batch(claim, run.id, limit, wait_for=[extracted]):
@@ -56,9 +61,9 @@ def curate_corpus(
                     summarized = summarize(check_batch(batch))
                     last = apply(check(judge(curate(summarized))))
         with unless_overtaken(run):
-            last = forgotten = forget(run.id, wait_for=[last])
-            for plan in forgotten.plans:
-                last = apply(check(plan, wait_for=[forgotten]))
+            last = ended = end(run.id, wait_for=[last])
+            for plan in ended.plans:
+                last = apply(check(plan, wait_for=[ended]))
     call_for_consolidation(run)
     publish(home, wait_for=[last])
     return report(run)

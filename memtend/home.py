@@ -19,6 +19,7 @@ class Home:
     def __init__(self, root: str | os.PathLike[str]) -> None:
         self.root = Path(root).expanduser().absolute()
         self.settings = self.root / "memtend.toml"
+        self.corpora = self.root / "corpora"
         self.analysts_copy = self.root / "warehouse.duckdb"
         self.published = self.root / "recall"
         self.manifest = self.published / "manifest.json"
@@ -30,7 +31,7 @@ class Home:
         self.scratch = self.private / "scratch"
         # Present while an erasure is under way, so that any command can notice a crashed one.
         self.erasing = self.private / "erasing"
-        self._key_file = self.private / "key"
+        self.key_file = self.private / "key"
 
     def exists(self) -> bool:
         return self.store.exists()
@@ -48,8 +49,8 @@ class Home:
         except OSError as error:
             raise InputError(f"Cannot make a home at {self.root}: {error.strerror}.") from error
         with self.lock("key"):
-            if not self._key_file.exists() and not self.exists():
-                replace_file(self._key_file, secrets.token_hex(32))
+            if not self.key_file.exists() and not self.exists():
+                replace_file(self.key_file, secrets.token_hex(32))
 
     def lock(self, name: str, timeout: float = -1) -> FileLock:
         """An operating-system lock, which dies with its process."""
@@ -63,7 +64,7 @@ class Home:
             return True
 
     def folder(self, corpus: str) -> Path:
-        return self.root / "corpora" / checked_name(corpus)
+        return self.corpora / checked_name(corpus)
 
     def persona(self, corpus: str) -> Path:
         return self.folder(corpus) / "PERSONA.md"
@@ -77,10 +78,10 @@ class Home:
     @cached_property
     def key(self) -> bytes:
         try:
-            return bytes.fromhex(self._key_file.read_text())
+            return bytes.fromhex(self.key_file.read_text())
         except FileNotFoundError:
             raise MemtendError(
-                f"{self._key_file} is missing. Restore it from the backup of this home: without "
+                f"{self.key_file} is missing. Restore it from the backup of this home: without "
                 "it, conversations, subjects and the audit chain cannot be recognised."
             ) from None
 

@@ -57,6 +57,7 @@ class Corpus(Frozen):
         sent = f"Redacted text is sent to {host}." if host else "No text leaves this machine."
         return (
             f"{self.name} is a {self.privacy} corpus. It stores memories, summaries, an audit log "
-            f"and conversations until they are curated, all after redaction of {removed}. "
+            "and conversations until they are curated (longer only if forgetting.transcript_days "
+            f"is set), all after redaction of {removed}. "
             f"{kept} {sent}"
         )

@@ -59,6 +59,17 @@ class Forgotten(Frozen):
     plans: tuple[Planned, ...]
 
 
+class Unlearnt(Frozen):
+    conversations: int
+    unread: int
+    memories: int
+
+
+class Compared(Frozen):
+    changes: int
+    plans: tuple[Planned, ...]
+
+
 class Published(Frozen):
     # Recall indexes, and the analysts' copy.
     rebuilt: int

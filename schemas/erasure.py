@@ -25,6 +25,8 @@ class Erasure(Frozen):
     corpus: str | None
     # The keyed hash that everything derived from the subject or conversation carries.
     trace: str | None
+    # A keyed hash of that, which outlives it, in the tombstone and on the receipt.
+    digest: str | None = None
     actor: str
     requested_at: UtcTime
     status: ErasureStatus = ErasureStatus.REQUESTED
@@ -54,3 +56,5 @@ class Receipt(Frozen):
     removed: dict[str, int]
     checked: tuple[str, ...] = ()
     out_of_reach: tuple[str, ...] = ()
+    # By these, `memtend restore` erases the same from a backup. They name nobody.
+    codes: tuple[str, ...] = ()

@@ -131,6 +131,9 @@ class Forgetting(Frozen):
     retention_days: Days = Field(
         90, description="Days that summaries, replies, plans and audit payloads are kept."
     )
+    transcript_days: Days | Off = Field(
+        False, description="Days that a redacted conversation is kept, for `memtend rebuild`."
+    )
     snapshot_days: Days = Field(30, description="Days that an unused prompt snapshot is kept.")
 
 

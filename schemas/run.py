@@ -2,8 +2,11 @@
 
 from enum import StrEnum
 
+from pydantic import Field
+
 from memtend.schemas.base import Frozen, UtcTime
 from memtend.schemas.reading import Unreadable
+from memtend.schemas.rebuild import Coverage
 
 # Kept in place of a reply's body, so that a rerun splits the material without asking first.
 DID_NOT_FIT = "null"
@@ -120,6 +123,8 @@ class RunSummary(Frozen):
     corpus: str
     status: RunStatus
     reading: Reading = Reading()
+    # Only of a rebuild.
+    coverage: Coverage | None = Field(None, exclude_if=lambda given: given is None)
     conversations: dict[str, int] = {}
     operations: dict[str, int] = {}
     refusals: dict[str, int] = {}

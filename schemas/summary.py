@@ -4,7 +4,7 @@ from datetime import date
 
 from pydantic import Field
 
-from memtend.schemas.base import Frozen, LocalTime
+from memtend.schemas.base import Frozen, LocalTime, UtcTime
 from memtend.schemas.conversation import Conversation, Role
 from memtend.schemas.memory import Kind, Priority, Scope
 from memtend.schemas.verdict import Refusal
@@ -18,6 +18,8 @@ class Transcript(Frozen):
     subject_hash: str | None = None
     # Keyed hashes of the values that redaction took out, for the second gate.
     removed: frozenset[str] = frozenset()
+    # Only in a rebuild: when it was learnt from before.
+    learnt_at: UtcTime | None = None
 
 
 class SummaryLine(Frozen):

@@ -18,6 +18,6 @@ def claim(run_id: str, limit: int | None) -> Claimed | None:
 
 @task(name="claim-stored", task_run_name="claim-stored", **RETRIED)
 @counted
-def claim_stored(run_id: str, revisit: bool) -> Claimed | None:
+def claim_stored(run_id: str, revisit: bool, everything: bool = False) -> Claimed | None:
     """Take the next batch of memories that are new or changed."""
-    return stage.claim_stored(run_of(run_id), revisit)
+    return stage.claim_stored(run_of(run_id), revisit, everything)

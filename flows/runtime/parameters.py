@@ -34,6 +34,10 @@ Again = Annotated[Redo | None, Field(description="Read failed conversations, or 
 Revisit = Annotated[
     bool, Field(description="Judge the longest unreviewed memories even if nothing has changed.")
 ]
+Everything = Annotated[bool, Field(description="Judge every memory, changed or not.")]
+Rebuild = Annotated[
+    bool, Field(description="Learn again what was learnt before, and save the changes as a plan.")
+]
 RequestId = Annotated[
     str | None, Field(description="A recorded request. By default, every unfinished one.")
 ]

@@ -19,7 +19,7 @@ from memtend.pipeline.publish import publish_what_can_be
 from memtend.pipeline.runs import lifecycle
 from memtend.pipeline.runs.run import Resources, Run
 from memtend.schemas.policy import Policy
-from memtend.schemas.run import Pass, RunSummary
+from memtend.schemas.run import RunSummary
 from memtend.store.database import Store
 from memtend.store.tables import corpora
 from memtend.tasks.runtime.withholding import disclosing
@@ -27,7 +27,7 @@ from memtend.tasks.runtime.withholding import disclosing
 
 @contextmanager
 def corpus_run(
-    root: Path, corpus: str, flow: Pass, *, approve: bool, dry_run: bool
+    root: Path, corpus: str, flow: str, *, approve: bool, dry_run: bool
 ) -> Iterator[Run]:
     home, run = Home(root), None
     finish_pending(home)

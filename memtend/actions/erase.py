@@ -4,6 +4,7 @@ import shutil
 from collections import Counter
 from collections.abc import Collection, Sequence
 
+from memtend.actions.backups.receipts import code_of
 from memtend.actions.manual_run import ManualRun
 from memtend.errors import InputError, MemtendError
 from memtend.home import Home
@@ -71,7 +72,26 @@ def erase_subject(
             ids.append(erasure.id)
     receipts = [carry_out(home, erasure_id) for erasure_id in ids]
     removed = sum((Counter(receipt.removed) for receipt in receipts), Counter[str]())
-    return receipts[0].but(removed=dict(removed))
+    codes = tuple(code for receipt in receipts for code in receipt.codes)
+    return receipts[0].but(removed=dict(removed), codes=codes)
+
+
+def request_again(home: Home, past: Sequence[Erasure]) -> None:
+    """Record, in a restored home, the erasures that it lacks. They have digests, but no traces."""
+    with Store(home).write() as tx:
+        lacking = {each.id: each for each in past if not erasures.is_recorded(tx, each.id)}
+        wanted = {each.digest for each in lacking.values() if each.digest}
+        hashes = erasures.every_hash(tx) if wanted else ()
+        traces = {
+            d: trace for trace in hashes if (d := tombstones.digest_of(home, trace)) in wanted
+        }
+        for erasure in sorted(lacking.values(), key=lambda each: each.requested_at):
+            corpus = corpora.find(tx, erasure.corpus or "")
+            if erasure.digest:
+                # With nothing of theirs stored, it still leaves its tombstone.
+                _record(tx, erasure.but(trace=traces.get(erasure.digest) or new_id()))
+            elif corpus and corpus.created_at <= erasure.requested_at:
+                _record(tx, erasure)
 
 
 def carry_out(home: Home, erasure_id: str) -> Receipt:
@@ -80,7 +100,7 @@ def carry_out(home: Home, erasure_id: str) -> Receipt:
         with Store(home).read() as tx:
             erasure = erasures.get(tx, erasure_id)
         if erasure.status is ErasureStatus.DONE:
-            return _receipt(erasure)
+            return _receipt(home, erasure)
         return next(each for each in _finish_all(home) if each.request_id == erasure_id)
 
 
@@ -108,10 +128,12 @@ def _finish_all(home: Home) -> list[Receipt]:
     with store.read() as tx:
         if not erasures.unfinished(tx):
             home.erasing.unlink(missing_ok=True)
-    return [_receipt(erasure) for erasure in pending]
+    return [_receipt(home, erasure) for erasure in pending]
 
 
-def _receipt(erasure: Erasure) -> Receipt:
+def _receipt(home: Home, erasure: Erasure) -> Receipt:
+    # Format 1 kept no digest.
+    can_be_repeated = erasure.digest or erasure.target is Target.CORPUS
     return Receipt(
         request_id=erasure.id,
         target=erasure.target,
@@ -119,6 +141,7 @@ def _receipt(erasure: Erasure) -> Receipt:
         removed=erasure.removed,
         checked=_CHECKED,
         out_of_reach=_OUT_OF_REACH,
+        codes=(code_of(home, erasure),) if can_be_repeated else (),
     )
 
 
@@ -128,11 +151,13 @@ def _request(tx: Transaction, target: Target, name: str, corpus: str | None, act
     if corpus is not None:
         corpora.get(tx, corpus)
     traces = {Target.SUBJECT: tx.home.subject_hash, Target.CONVERSATION: tx.home.conversation_hash}
+    trace = traces[target](name) if target in traces else None
     return Erasure(
         id=new_id(),
         target=target,
         corpus=corpus,
-        trace=traces[target](name) if target in traces else None,
+        trace=trace,
+        digest=trace and tombstones.digest_of(tx.home, trace),
         actor=actor,
         requested_at=tx.now,
     )
@@ -185,8 +210,9 @@ def _without(tx: Transaction, memory: Memory, erasure: Erasure) -> Change:
 
 def _replace_files(store: Store, pending: Collection[Erasure]) -> None:
     home = store.home
-    store.remove_scratch_copies(in_use_too=True)
     store.rewrite()
+    # Only now, since a copy of the old file has its deleted bytes too.
+    store.remove_scratch_copies(in_use_too=True)
     for folder in (home.folder(str(e.corpus)) for e in pending if e.target is Target.CORPUS):
         if folder.exists():
             shutil.rmtree(folder)

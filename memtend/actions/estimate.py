@@ -5,7 +5,8 @@ from memtend.engines.llm.estimate import estimate
 from memtend.home import Home
 from memtend.pipeline.extract.intake import ConversationIntake
 from memtend.pipeline.extract.reading import Selection, read_paths
-from memtend.schemas.policy import Privacy
+from memtend.schemas.corpus import Corpus
+from memtend.schemas.policy import Policy, Privacy
 from memtend.schemas.run import Estimate, Reading
 from memtend.store.database import Store
 from memtend.store.tables import claims, conversations
@@ -21,11 +22,17 @@ def estimate_run(
         reading = read_paths(
             ConversationIntake(scratch, corpus, policy, redo=selection.redo), selection
         )
-        with scratch.read() as tx:
-            due, size = claims.due(tx, name)[:limit], policy.intake.batch_size
-            transcripts = (
-                transcript
-                for start in range(0, len(due), size)
-                for transcript in conversations.transcripts(tx, due[start : start + size])
-            )
-            return estimate(transcripts, corpus.privacy, policy), reading
+        return estimate_due(scratch, corpus, policy, limit), reading
+
+
+def estimate_due(
+    scratch: Store, corpus: Corpus, policy: Policy, limit: int | None = None
+) -> Estimate:
+    with scratch.read() as tx:
+        due, size = claims.due(tx, corpus.name)[:limit], policy.intake.batch_size
+        transcripts = (
+            transcript
+            for start in range(0, len(due), size)
+            for transcript in conversations.transcripts(tx, due[start : start + size])
+        )
+        return estimate(transcripts, corpus.privacy, policy)

@@ -131,7 +131,9 @@ def reject(tx: Transaction, review_id: str, session: ReviewSession) -> RunSummar
     if review.kind.admits:
         reason = f"A person rejected the {review.kind} review {review_id}."
         change = Change(operation=Operation.DELETE, before=item.asked_about, reason=reason)
-        step = Step(changes=(change,), dismisses=tuple(marks.learning(item.asked_about)))
+        # Another engine would word it otherwise. A promotion's messages are its sources' too.
+        reread = marks.rereading(item.asked_about) if review.kind is ReviewKind.RISK else ()
+        step = Step(changes=(change,), dismisses=(*marks.learning(item.asked_about), *reread))
     return session.settle(tx, review, ReviewStatus.REJECTED, step)
 
 

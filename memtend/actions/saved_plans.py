@@ -4,9 +4,11 @@ from memtend.errors import InputError
 from memtend.home import Home
 from memtend.rules import marks
 from memtend.rules.corpus_gates import require_enabled
-from memtend.schemas.plan import Change, Step
+from memtend.schemas.plan import Change, Plan, Step
+from memtend.schemas.rebuild import REBUILD
 from memtend.schemas.review import ReviewStatus
 from memtend.schemas.run import RunStatus, RunSummary
+from memtend.schemas.verdict import Refusal
 from memtend.store.apply import apply, mark_stale
 from memtend.store.database import Store, Transaction
 from memtend.store.tables import audit, corpora, plans, reviews, runs
@@ -42,6 +44,7 @@ def apply_saved(tx: Transaction, run_id: str, actor: str) -> RunSummary:
         note = "That run was already applied, so nothing more was changed."
         return runs.summarise(tx, run_id).but(notes=(note,))
     for plan in waiting:
+        plan = _without_the_deleted(tx, plan) if run.flow == REBUILD else plan
         outcome = apply(tx, plan.but(actor=f"{plan.actor} via {actor}"), guard, approved=True)
         stale += sum(bool(step.refusal) for step in outcome.plan.steps)
     if run.status in (RunStatus.PLANNED, RunStatus.HELD):
@@ -49,6 +52,18 @@ def apply_saved(tx: Transaction, run_id: str, actor: str) -> RunSummary:
         runs.finish(tx, run_id, RunStatus.COMPLETED)
     finding = f"{stale} of its steps were refused: their memories have changed since."
     return runs.summarise(tx, run_id).but(findings=(finding,) if stale else ())
+
+
+def _without_the_deleted(tx: Transaction, plan: Plan) -> Plan:
+    """A rebuild may wait for days, and must not add what a person has deleted meanwhile."""
+    dismissed = reviews.Dismissed(tx, plan.corpus)
+
+    def checked(step: Step) -> Step:
+        gains = (change.memory for change in step.changes if not change.before)
+        is_deleted = any(marks.is_dismissed(memory, dismissed, strictly=True) for memory in gains)
+        return step.but(refusal=Refusal.DISMISSED) if is_deleted else step
+
+    return plan.but(steps=tuple(map(checked, plan.steps)))
 
 
 def reject_held(tx: Transaction, run_id: str) -> RunSummary:

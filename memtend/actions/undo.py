@@ -4,6 +4,7 @@ from memtend.actions.manual_run import ManualRun
 from memtend.errors import InputError
 from memtend.rules.undo import Reversal, reversal
 from memtend.schemas.plan import Operation, Step
+from memtend.schemas.rebuild import REBUILD
 from memtend.schemas.run import RunRecord, RunStatus, RunSummary
 from memtend.store.database import Transaction
 from memtend.store.queries import history
@@ -66,7 +67,7 @@ def _findings(tx: Transaction, run_id: str, found: Reversal) -> tuple[str, ...]:
 
 
 def _dismissing_no_more_than_meant(step: Step, run: RunRecord) -> Step:
-    """A file may well be imported again, done properly. An undo had proposed nothing."""
+    """An import or a rebuild may well be done again, properly. An undo had proposed nothing."""
     only_removes = all(change.after is None for change in step.changes)
-    is_meant = run.flow != "import" and (run.flow != "undo" or only_removes)
+    is_meant = run.flow not in ("import", REBUILD) and (run.flow != "undo" or only_removes)
     return step if is_meant else step.but(dismisses=())

@@ -11,6 +11,7 @@ from typer import Abort, Typer, TyperException
 
 from memtend.cli.assess import commands as assess
 from memtend.cli.commands import (
+    backups,
     corpus,
     demo,
     documents,
@@ -20,6 +21,7 @@ from memtend.cli.commands import (
     memory,
     models,
     passes,
+    rebuild,
     recall,
     redact,
     report,
@@ -47,8 +49,10 @@ for commands in (
     run,
     redact,
     passes,
+    rebuild,
     recall,
     erase,
+    backups,
     status,
     inspect,
     report,

@@ -7,7 +7,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import typer
+
 from memtend.cli.output import err, warn
+from memtend.errors import InputError, MemtendError
 
 if TYPE_CHECKING:
     from memtend.home import Home
@@ -28,6 +31,15 @@ def open_home(root: Path) -> "Home":
     return home
 
 
+def confirm(question: str, *, otherwise: str) -> None:
+    try:
+        agreed = typer.confirm(question, err=True)
+    except typer.Abort:
+        raise InputError(f"{otherwise} Confirm at the prompt, or with --yes.") from None
+    if not agreed:
+        raise typer.Abort
+
+
 def ensure_corpus(home: "Home", name: str, privacy: "Privacy | None") -> None:
     from memtend.actions.manage_corpus import ensure
     from memtend.home import checked_name
@@ -42,7 +54,6 @@ def ensure_corpus(home: "Home", name: str, privacy: "Privacy | None") -> None:
 @contextmanager
 def changing(root: Path) -> Iterator["Home"]:
     """For a change that needs no flow. It is published at the end."""
-    from memtend.errors import MemtendError
     from memtend.pipeline.publish import publish_small_change, publish_what_can_be
 
     home = open_home(root)

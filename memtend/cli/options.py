@@ -13,6 +13,8 @@ from typer import BadParameter, Option
 from memtend.schemas.base import in_utc
 
 DEFAULT_HOME = Path(".memtend")
+# Tokens for each question, when recall is assessed.
+RECALL_BUDGET = 2000
 
 HomeOption = Annotated[
     Path,
@@ -23,6 +25,9 @@ CorpusOption = Annotated[str, Option("--corpus", help="The corpus's name.")]
 AnyCorpusOption = Annotated[str | None, Option("--corpus", help="Only this corpus.")]
 SubjectOption = Annotated[str | None, Option("--subject", help="A user id.")]
 YesOption = Annotated[bool, Option("--yes", help="Approve a plan that the loss guard would hold.")]
+EstimateOption = Annotated[
+    bool, Option("--estimate", help="Give calls, tokens and cost, and call no model.")
+]
 DryRunOption = Annotated[
     bool, Option("--dry-run", help="Show and save the plan, and change no memory.")
 ]

@@ -10,11 +10,14 @@ from memtend.errors import InputError, explain
 from memtend.schemas.policy import Privacy
 
 if TYPE_CHECKING:
+    from memtend.pipeline.extract.reading import Selection
     from memtend.schemas.reading import ReadOptions
 
 PATHS_HELP = "Files, folders, globs or archives; - is standard input."
 
 PathsArgument = Annotated[list[str], Argument(metavar="PATH...", help=PATHS_HELP)]
+SourcesArgument = Annotated[list[str] | None, Argument(metavar="[PATH]...", help=PATHS_HELP)]
+OwnerOption = Annotated[str | None, Option(help="The user id of conversations that name none.")]
 PrivacyOption = Annotated[
     Privacy | None, Option(help="A new corpus's level, shared by default. It is fixed.")
 ]
@@ -60,6 +63,17 @@ class LogOptions(FileOptions):
             "columns": settings.columns | _pairs("--column", self.column),
             "roles": {**settings.roles, **_pairs("--role", self.role)},
         }
+
+
+def selection_of(paths: list[str] | None, read: "ReadOptions", subject: str | None) -> "Selection":
+    """A missing file is reported before a corpus is made or a server is started."""
+    from memtend.pipeline.extract.reading import Selection
+    from memtend.sources.reader import find_files
+
+    if subject is not None and not subject.strip():
+        raise InputError("--subject is empty.")
+    find_files([path for path in paths or () if path != "-"])
+    return Selection(paths or [], read, subject)
 
 
 def _pairs(option: str, values: list[str] | None) -> dict[str, str]:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 import typer
+from rich.console import Console
 from rich.text import Text
 
 from memtend.cli.output import counted, out, plain, print_json, warn
@@ -13,7 +14,7 @@ from memtend.reports.phrases import DONE, FIELDS
 if TYPE_CHECKING:
     from memtend.home import Home
     from memtend.schemas.plan import Change
-    from memtend.schemas.run import Reading, RunSummary
+    from memtend.schemas.run import Estimate, Reading, RunSummary, Spent
 
 _CHANGES_SHOWN = 10
 _SKIPS_SHOWN = 20
@@ -26,9 +27,13 @@ def conclude(home: "Home", summary: "RunSummary", *, as_json: bool) -> None:
         print_json(summary)
     else:
         print_summary(home, summary)
-    for line in (*summary.notes, *summary.findings):
+    finish(summary.findings, summary.notes)
+
+
+def finish(findings: Sequence[str], notes: Sequence[str] = ()) -> None:
+    for line in (*notes, *findings):
         warn(line)
-    if summary.findings:
+    if findings:
         raise typer.Exit(Exit.FINDING)
 
 
@@ -51,7 +56,7 @@ def print_summary(home: "Home", summary: "RunSummary") -> None:
     if changes:
         out.print()
 
-    reading, spent = summary.reading, summary.spent
+    reading = summary.reading
     read = {
         "read": reading.read + reading.too_old,
         "already known": reading.unchanged,
@@ -60,7 +65,6 @@ def print_summary(home: "Home", summary: "RunSummary") -> None:
         "unreadable": len(reading.unreadable),
         "unrelated files passed over": reading.passed_over,
     }
-    cost = "unknown cost" if spent.usd is None else f"${spent.usd:,.4f}"
     advisories = {f"fail '{c.name}'": c.failing_rows for c in summary.checks if not c.passed}
     lines = {
         "Input": tally(read),
@@ -69,14 +73,31 @@ def print_summary(home: "Home", summary: "RunSummary") -> None:
         "Refused": tally({cause.replace("_", " "): n for cause, n in summary.refusals.items()}),
         "For review": tally({kind.replace("_", " "): n for kind, n in summary.reviews.items()}),
         "Advisory": tally(advisories),
-        "Model": spent.calls and f"{counted(spent.calls, 'call')}, {spent.tokens:,} tokens, {cost}",
+        "Model": spending(summary.spent),
         "Run": f"{summary.run_id} on {summary.corpus}, {summary.status}",
     }
-    for label, line in lines.items():
-        if line:
-            out.print(Text.assemble((f"{label:<14}", "bold"), plain(line)), soft_wrap=True)
+    print_lines(lines, out)
     if summary.status is RunStatus.PLANNED:
         out.print(f"Nothing was changed. `memtend apply {summary.run_id}` does exactly this.")
+
+
+def print_lines(lines: Mapping[str, str], console: Console) -> None:
+    for label, line in lines.items():
+        if line:
+            console.print(Text.assemble((f"{label:<14}", "bold"), plain(line)), soft_wrap=True)
+
+
+def spending(spent: "Spent") -> str:
+    cost = "unknown cost" if spent.usd is None else f"${spent.usd:,.4f}"
+    return f"{counted(spent.calls, 'call')}, {spent.tokens:,} tokens, {cost}" if spent.calls else ""
+
+
+def estimate_in_words(figures: "Estimate") -> str:
+    due = f"{counted(figures.conversations, 'conversation')} would be curated"
+    cost = "an unknown cost" if figures.cost_usd is None else f"${figures.cost_usd:,.4f}"
+    tokens = f"{figures.prompt_tokens:,} prompt and {figures.completion_tokens:,} completion tokens"
+    about = f"in about {counted(figures.calls, 'call')} of {tokens}, at {cost}"
+    return f"{due}, {about if figures.calls else 'with no model call and at no cost'}."
 
 
 def tally(counts: Mapping[str, int]) -> str:

@@ -43,12 +43,13 @@ def apply(run: Run, batch_id: BatchId) -> Applied:
         vectors.save(tx, name, model, changed, batches.vectors_of(tx, batch_id))
         batches.mark_applied(tx, batch_id)
 
-    if run.is_dry:
+    if not run.is_dry:
+        indexing.catch_up(run.store, name)
+    # Of a rebuild, only the difference that it makes in the end is saved.
+    elif not (run.is_rebuild and batch.conversations):
         with run.real_store.write() as tx:
             tombstones.require_epoch(tx, name, batch.epoch)
             plans.save(tx, outcome.plan, PlanStatus.SAVED)
-    else:
-        indexing.catch_up(run.store, name)
     if objection:
         run.report.note(f"The loss guard would hold this: {objection}.")
     if held := outcome.held_because:

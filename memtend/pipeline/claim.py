@@ -29,7 +29,7 @@ def claim(run: Run, limit: int | None) -> Claimed | None:
     return Claimed(**dict(batch.id), conversations=len(claimed), done=done, total=done + left)
 
 
-def claim_stored(run: Run, revisit: bool) -> Claimed | None:
+def claim_stored(run: Run, revisit: bool, everything: bool = False) -> Claimed | None:
     """New and changed memories. The longest unreviewed ride along, and go alone on `revisit`."""
     if run.report.status is RunStatus.HELD or blocked_by_held_plan(run, [Pass.CONSOLIDATE]):
         return None
@@ -37,6 +37,9 @@ def claim_stored(run: Run, revisit: bool) -> Claimed | None:
     with run.store.write(published=False) as tx:
         require_enabled(corpora.get(tx, name))
         tried = batches.memories_judged(tx, run.id)
+        if everything and not tried:
+            # So a pass that stops half way is finished by any later one.
+            memories.mark_all_unjudged(tx, name)
         waiting = [i for i in memories.unjudged(tx, name) if i not in tried]
         due = waiting[:_MEMORIES_A_PLAN]
         if (due or revisit) and not tried:

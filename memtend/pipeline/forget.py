@@ -68,6 +68,14 @@ def _score_newcomers(store: Store, name: str) -> None:
     embedding.score_memories(store, name, ids)
 
 
+def due_to_go(run: Run) -> set[str]:
+    """The memories that the policy would remove now."""
+    _score_newcomers(run.store, run.corpus.name)
+    with run.store.read() as tx:
+        steps, _ = due_steps(tx, run.corpus.name, run.policy.forgetting, tx.now)
+    return {change.memory.id for step in steps for change in step.changes if not change.after}
+
+
 def forecast(home: Home, name: str, moment: datetime) -> tuple[list[Change], dict[str, int]]:
     """What the policy and retention would have removed by then, if nothing were used meanwhile."""
     policy = home.policy(name).forgetting

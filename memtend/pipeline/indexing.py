@@ -16,7 +16,8 @@ from memtend.pipeline.runs import embedding
 from memtend.publish import compaction
 from memtend.publish.backlog import name_of_disputed, usable_index
 from memtend.publish.manifest import PublishedCorpus, PublishedIndex, read_manifest, show
-from memtend.publish.segment import keys_of, write_arrays
+from memtend.publish.segment import Keys, Segment, keys_of, write_arrays
+from memtend.recall.index import Index
 from memtend.recall.indexing import segment_of
 from memtend.schemas.corpus import Corpus
 from memtend.schemas.memory import new_id
@@ -60,11 +61,8 @@ class _Changes:
         embedding.embed_memories(store, corpus, model, [memory.id for memory in self.active])
         embedding.score_memories(store, corpus, [m.id for m in self.active if m.subject])
 
-    def written(self, home: Home, corpus: str) -> dict[str, int]:
-        """The name and size of their segment, if there are any."""
-        if not self.entries:
-            return {}
-        segment = segment_of(
+    def segment(self) -> Segment:
+        return segment_of(
             [
                 m.but(in_profile=m.in_profile and self.scores.get(m.id, 0) >= profiles.LEAST_SCORE)
                 for m in self.active
@@ -73,6 +71,12 @@ class _Changes:
             arrivals=[memory.arrival for memory in self.active],
             replaces={entry[-1] for entry in self.entries},
         )
+
+    def written(self, home: Home, corpus: str) -> dict[str, int]:
+        """The name and size of their segment, if there are any."""
+        if not self.entries:
+            return {}
+        segment = self.segment()
         segment.write(home.segments(corpus) / (name := new_id()))
         return {name: segment.size}
 
@@ -94,6 +98,21 @@ def catch_up(store: Store, name: str) -> bool:
                 break
         compaction.remove_unlisted(store, name)
     return read_manifest(store.home).corpora.get(name) != before
+
+
+def unpublished_index(scratch: Store, name: str) -> Index:
+    """The index that a scratch copy would be served from. It is in memory alone."""
+    model, segments, seq = scratch.home.policy(name).embedding.model, list[Segment](), 0
+    while True:
+        with scratch.read() as tx:
+            changes = _Changes.after(tx, name, model, seq)
+            if not changes.entries:
+                return Index(segments, model, _disputed(tx, name))
+        if changes.is_ready:
+            segments.append(changes.segment())
+            seq = changes.entries[-1][0]
+        else:
+            changes.get_ready(scratch, name, model)
 
 
 @contextmanager
@@ -173,10 +192,14 @@ def _add_a_segment(
     return None, is_still_on and changes.is_the_rest
 
 
+def _disputed(tx: Transaction, name: str) -> Keys:
+    return np.unique(keys_of(memories.disputed(tx, name)))
+
+
 def _published(tx: Transaction, corpus: Corpus, index: PublishedIndex | None) -> PublishedCorpus:
     name = corpus.name
     if index:
-        keys = np.unique(keys_of(memories.disputed(tx, name)))
+        keys = _disputed(tx, name)
         file = name_of_disputed(keys)
         if file and file != index.disputed:
             write_arrays(tx.home.segments(name) / file, {"ids": keys})

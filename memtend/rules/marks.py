@@ -1,6 +1,6 @@
 """Marks name a proposal, so that what a person deleted, rejected or undid does not return."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from memtend.rules.merging import wording
 from memtend.schemas.memory import SHORT_ID_DIGITS, Memory
@@ -23,6 +23,13 @@ def rereading(memory: Memory) -> list[str]:
         if citation.conversation_key
         for message_id in citation.message_ids
     ]
+
+
+def is_dismissed(memory: Memory, dismissed: Container[str], *, strictly: bool = False) -> bool:
+    """By its words, or by all of its messages. `strictly`, one message is enough."""
+    closed = [mark in dismissed for mark in rereading(memory)]
+    by_messages = any(closed) and (strictly or all(closed))
+    return by_messages or any(mark in dismissed for mark in learning(memory))
 
 
 def removing(memory: Memory) -> str:

@@ -106,14 +106,25 @@ class Store:
 
     @contextmanager
     def scratch_copy(self) -> Iterator["Store"]:
+        """A copy for one process's own use. Erasure removes it, and so does the block's end."""
+        self.home.require()
         with ExitStack() as cleanup:
-            with self._open() as connection:
+            with self.locked():
                 self.home.scratch.mkdir(exist_ok=True)
                 folder = Path(tempfile.mkdtemp(dir=self.home.scratch))
                 cleanup.callback(shutil.rmtree, folder, ignore_errors=True)
                 cleanup.enter_context(FileLock(folder / "in-use"))
-                _copy(connection, folder / "scratch.duckdb")
-            yield Store(self.home, folder / "scratch.duckdb")
+            scratch = Store(self.home, folder / "scratch.duckdb")
+            scratch.start_over()
+            yield scratch
+
+    def start_over(self) -> None:
+        """Make a scratch copy the same as the home's store."""
+        assert self.path != self.home.store, "only a scratch copy starts over"
+        try:
+            Store(self.home).copy_to(self.path)
+        except FileNotFoundError:
+            raise OvertakenError from None
 
     def remove_scratch_copies(self, *, in_use_too: bool = False) -> None:
         with self.locked():
@@ -127,10 +138,7 @@ class Store:
         """Copy the live rows into a new file. Nothing else removes deleted text from the disk."""
         draft = self.path.with_suffix(".new")
         with self.locked():
-            remove_database(draft)
-            with opened(self.path) as connection:
-                connection.execute("CHECKPOINT")
-                _copy(connection, draft)
+            copy_live_rows(self.path, draft)
             draft.replace(self.path)
 
     @contextmanager
@@ -171,7 +179,11 @@ class _HeldStore(Store):
         yield
 
 
-def _copy(connection: duckdb.DuckDBPyConnection, target: Path) -> None:
-    source = Sql(connection).value("SELECT current_database()")
-    with attached(connection, target) as fresh:
-        connection.execute(f"COPY FROM DATABASE {source} TO {fresh}; CHECKPOINT {fresh}")
+def copy_live_rows(source: Path, target: Path) -> None:
+    """Deleted text stays behind. No other process may have `source` open."""
+    remove_database(target)
+    with opened(source) as connection:
+        connection.execute("CHECKPOINT")
+        name = Sql(connection).value("SELECT current_database()")
+        with attached(connection, target) as fresh:
+            connection.execute(f"COPY FROM DATABASE {name} TO {fresh}; CHECKPOINT {fresh}")

@@ -56,6 +56,12 @@ def enforce(tx: Transaction, corpus: str, policy: Forgetting, now: datetime) -> 
         corpus=corpus,
         cutoff=_midnight(now - timedelta(days=policy.snapshot_days)),
     )
+    kept = policy.transcript_days
+    removed["kept transcripts"] = tx.execute(
+        "DELETE FROM store.kept_transcripts WHERE corpus = $corpus AND stored_at <= $cutoff",
+        corpus=corpus,
+        cutoff=_midnight(now - timedelta(days=kept)) if kept else now,
+    )
     return {name: count for name, count in removed.items() if count}
 
 

@@ -18,14 +18,6 @@ def erase(pipeline, *options, expect=0):
     return pipeline("erase", "--yes", "--json", *options, expect=expect)
 
 
-def rows_holding(pipeline, text):
-    """Compression can hide text from a search of the bytes, so the rows are searched too."""
-    with Store(pipeline.home).read() as tx:
-        tables = tx.column("SHOW TABLES FROM store")
-        search = "SELECT count(*) FROM store.{} AS whole WHERE contains(whole::VARCHAR, $text)"
-        return {table for table in tables if tx.value(search.format(table), text=text)}
-
-
 def test_no_descendant_holds_the_text_after_a_merge_a_promotion_and_an_erasure_in_mid_run(
     pipeline, model
 ):
@@ -47,7 +39,7 @@ def test_no_descendant_holds_the_text_after_a_merge_a_promotion_and_an_erasure_i
     pipeline("review", "approve", "--all", "--kind", "promotion")
     model.script.clear()
     pipeline.run([chat("planned", f"The {CANARY} is blue.", subject="ann")], "--dry-run")
-    assert rows_holding(pipeline, CANARY) >= {"audit", "plans", "replies", "summaries", "verdicts"}
+    assert pipeline.rows_holding(CANARY) >= {"audit", "plans", "replies", "summaries", "verdicts"}
     assert {"memtend.duckdb", "warehouse.duckdb"} <= set(pipeline.files_holding(CANARY))
 
     def erase_meanwhile(request):
@@ -64,7 +56,7 @@ def test_no_descendant_holds_the_text_after_a_merge_a_promotion_and_an_erasure_i
         ]
     )
     assert pipeline.texts() == ["Kilns cool slowly.", OTHERS]
-    assert (rows_holding(pipeline, CANARY), pipeline.files_holding(CANARY)) == (set(), [])
+    assert (pipeline.rows_holding(CANARY), pipeline.files_holding(CANARY)) == (set(), [])
     pipeline("verify")
 
 

@@ -9,6 +9,7 @@ from itertools import count
 from memtend.cli.app import invoke
 from memtend.home import Home
 from memtend.publish import analysts
+from memtend.store.database import Store
 
 
 @dataclass
@@ -82,6 +83,13 @@ class Product:
     def id_of(self, text):
         [found] = [m["id"] for m in self.sql("FROM memories") if text in m["text"]]
         return found
+
+    def rows_holding(self, text):
+        """Compression can hide text from a search of the bytes, so the rows are searched too."""
+        with Store(self.home).read() as tx:
+            tables = tx.column("SHOW TABLES FROM store")
+            search = "SELECT count(*) FROM store.{} AS whole WHERE contains(whole::VARCHAR, $text)"
+            return {table for table in tables if tx.value(search.format(table), text=text)}
 
     def files_holding(self, text, folder=None):
         files = (path for path in (folder or self.home.root).rglob("*") if path.is_file())

@@ -27,7 +27,7 @@ from memtend.errors import InputError
 app = typer.Typer(help="Measure a memory or a design. Exit 2 is a finding, and exit 4 a stop.")
 
 # The sample is so small that an ordinary budget would hold all of it.
-_BUDGET, _SAMPLE_BUDGET = 2000, 100
+_BUDGET, _SAMPLE_BUDGET = options.RECALL_BUDGET, 100
 
 
 @app.command()

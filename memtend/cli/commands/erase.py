@@ -6,7 +6,7 @@ import typer
 from rich.text import Text
 
 from memtend.cli import options
-from memtend.cli.opening import flow_session, open_home
+from memtend.cli.opening import confirm, flow_session, open_home
 from memtend.cli.output import err, out, plain, print_json, warn
 from memtend.errors import Exit, InputError
 from memtend.schemas.erasure import Preview, Receipt, Target
@@ -59,7 +59,8 @@ def carry_out(
         print_json(preview) if as_json else out.print(_forecast(preview), soft_wrap=True)
     else:
         if not yes:
-            _confirm(_forecast(preview))
+            err.print(_forecast(preview), soft_wrap=True)
+            confirm("It cannot be undone. Go on?", otherwise="Nothing was erased.")
         with flow_session(home):
             from memtend.flows.erase import erase
 
@@ -79,16 +80,6 @@ def _forecast(preview: Preview) -> Text:
     return plain("\n".join(lines))
 
 
-def _confirm(forecast: Text) -> None:
-    err.print(forecast, soft_wrap=True)
-    try:
-        agreed = typer.confirm("It cannot be undone. Go on?", err=True)
-    except typer.Abort:
-        raise InputError("Nothing was erased. Confirm at the prompt, or with --yes.") from None
-    if not agreed:
-        raise typer.Abort
-
-
 def _print_receipt(receipt: Receipt) -> None:
     when = f"{receipt.requested_at:%Y-%m-%d %H:%M:%S} UTC"
     out.print(f"Erasure {receipt.request_id} of a {receipt.target}, requested {when}", style="bold")
@@ -96,6 +87,7 @@ def _print_receipt(receipt: Receipt) -> None:
         "Removed": [f"{what}: {count:,}" for what, count in receipt.removed.items()] or ["nothing"],
         "Checked": receipt.checked,
         "Out of reach": receipt.out_of_reach,
+        "Keep this for `memtend restore --receipts`": receipt.codes,
     }
     for heading, lines in sections.items():
         out.print(f"{heading}:")

@@ -28,6 +28,9 @@ NeedlessYesOption = Annotated[
 @app.command()
 def consolidate(
     corpus: options.CorpusOption,
+    everything: Annotated[
+        bool, typer.Option("--all", help="Judge every memory, not only new and changed ones.")
+    ] = False,
     dry_run: options.DryRunOption = False,
     yes: options.YesOption = False,
     home: options.HomeOption = options.DEFAULT_HOME,
@@ -38,7 +41,9 @@ def consolidate(
     with flow_session(place, corpus):
         from memtend.flows.consolidate import consolidate_corpus
 
-        summary = consolidate_corpus(place.root, corpus, approve=yes, dry_run=dry_run)
+        summary = consolidate_corpus(
+            place.root, corpus, approve=yes, dry_run=dry_run, everything=everything
+        )
     conclude(place, summary, as_json=as_json)
 
 

@@ -1,7 +1,8 @@
 """`run` and `import`: the commands that take files in."""
 
+from dataclasses import replace
 from datetime import datetime
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 from typer import Option
@@ -9,12 +10,9 @@ from typer import Option
 from memtend.cli import options, reading
 from memtend.cli.opening import changing, ensure_corpus, flow_session, open_home
 from memtend.cli.output import counted, out, print_json
-from memtend.cli.summaries import conclude, print_skips
-from memtend.errors import Exit, InputError
+from memtend.cli.summaries import conclude, estimate_in_words, print_skips
+from memtend.errors import Exit
 from memtend.schemas.intake import Redo
-
-if TYPE_CHECKING:
-    from memtend.schemas.run import Estimate
 
 app = typer.Typer()
 
@@ -23,21 +21,15 @@ app = typer.Typer()
 @options.with_groups
 def run(
     corpus: options.CorpusOption,
-    paths: Annotated[
-        list[str] | None, typer.Argument(metavar="[PATH]...", help=reading.PATHS_HELP)
-    ] = None,
+    paths: reading.SourcesArgument = None,
     privacy: reading.PrivacyOption = None,
-    subject: Annotated[
-        str | None, Option(help="The user id of conversations that name none.")
-    ] = None,
+    subject: reading.OwnerOption = None,
     since: Annotated[
         datetime | None, options.date_option("Leave out conversations that ended before this.")
     ] = None,
     limit: Annotated[int | None, Option(min=1, help="Curate at most this many.")] = None,
     redo: Annotated[Redo | None, Option(help="Read conversations again.")] = None,
-    estimate: Annotated[
-        bool, Option("--estimate", help="Give calls, tokens and cost, and call no model.")
-    ] = False,
+    estimate: options.EstimateOption = False,
     dry_run: options.DryRunOption = False,
     yes: options.YesOption = False,
     *,
@@ -51,23 +43,16 @@ def run(
     """
     from pydantic import SecretStr
 
-    from memtend.sources.reader import find_files
-
     place, paths = open_home(home), paths or []
     read = files.over(place.policy(corpus).read)
-    if subject is not None and not subject.strip():
-        raise InputError("--subject is empty.")
-    # A missing file is reported before a corpus is made or a server is started.
-    find_files([path for path in paths if path != "-"])
+    selection = replace(reading.selection_of(paths, read, subject), since=since, redo=redo)
 
     if estimate:
         from memtend.actions.estimate import estimate_run
-        from memtend.pipeline.extract.reading import Selection
 
-        selection = Selection(paths, read, subject, since, redo)
         figures, seen = estimate_run(place, corpus, privacy, selection, limit)
         print_skips(seen)
-        _print_estimate(figures, as_json)
+        print_json(figures) if as_json else out.print(estimate_in_words(figures))
         raise typer.Exit(Exit.FINDING if seen.unreadable else Exit.DONE)
 
     ensure_corpus(place, corpus, privacy)
@@ -118,14 +103,3 @@ def import_(
     findings = [f"{counted(len(seen.unreadable), 'record')} could not be read."]
     summary = summary.but(reading=seen, findings=tuple(findings if seen.unreadable else ()))
     conclude(place, summary, as_json=as_json)
-
-
-def _print_estimate(figures: "Estimate", as_json: bool) -> None:
-    if as_json:
-        print_json(figures)
-        return
-    due = f"{counted(figures.conversations, 'conversation')} would be curated"
-    cost = "an unknown cost" if figures.cost_usd is None else f"${figures.cost_usd:,.4f}"
-    tokens = f"{figures.prompt_tokens:,} prompt and {figures.completion_tokens:,} completion tokens"
-    about = f"in about {counted(figures.calls, 'call')} of {tokens}, at {cost}"
-    out.print(f"{due}, {about if figures.calls else 'with no model call and at no cost'}.")

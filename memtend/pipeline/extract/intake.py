@@ -20,7 +20,7 @@ from memtend.schemas.policy import Policy, Privacy
 from memtend.schemas.run import Reading
 from memtend.schemas.summary import Transcript
 from memtend.store.database import Store, Transaction
-from memtend.store.tables import conversations, corpora
+from memtend.store.tables import conversations, corpora, kept_transcripts
 from memtend.store.tables.tombstones import Tombstones
 
 # Bounds both the text in memory and the time for which the store is locked.
@@ -188,6 +188,9 @@ class ConversationIntake:
         conversations.save(tx, [tracked for _, tracked in news], self._run_id)
         transcripts = [transcript for new in news if (transcript := self._transcript(*new))]
         conversations.save_transcripts(tx, self._corpus.name, transcripts)
+        if self._policy.forgetting.transcript_days:
+            whole = (self._transcript(new, tracked.but(watermark=0)) for new, tracked in news)
+            kept_transcripts.save(tx, self._corpus.name, list(filter(None, whole)))
 
 
 def _reading(counts: Counter[_Fate]) -> Reading:

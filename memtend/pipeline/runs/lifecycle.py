@@ -15,6 +15,7 @@ from memtend.rules.policy_checks import require_sound
 from memtend.schemas.memory import new_id
 from memtend.schemas.plan import PIPELINE
 from memtend.schemas.policy import Policy
+from memtend.schemas.rebuild import REBUILD
 from memtend.schemas.run import Pass, RunRecord, RunStatus, RunSummary
 from memtend.store.database import Store
 from memtend.store.tables import batches, claims, corpora, runs
@@ -41,6 +42,9 @@ def running(
     if flow is not Pass.FORGET:
         require_recorded_engine(corpus, policy)
 
+    # A rebuild is a dry run whose losses a person weighs, by applying it.
+    is_rebuild = flow == REBUILD
+    approved, dry = approved or is_rebuild, dry or is_rebuild
     record, report = _record(name, policy, flow, prefect_run_id), RunReport()
     with _holding(home, name, wait), ExitStack() as stack:
         store.remove_scratch_copies()
@@ -52,7 +56,7 @@ def running(
         try:
             working = stack.enter_context(store.scratch_copy()) if dry else store
             lent = Resources() if flow is Pass.FORGET else resources(policy, stack)
-            run = Run(record.id, corpus, policy, approved, working, store, lent, report)
+            run = Run(record.id, corpus, policy, approved, working, store, lent, report, is_rebuild)
             with under_way(run):
                 yield run
         except (Exception, KeyboardInterrupt) as error:
@@ -126,7 +130,8 @@ def _fail(store: Store, record: RunRecord, error: BaseException) -> RunSummary:
 
 
 def _finish(run: Run) -> RunSummary:
-    status = RunStatus.PLANNED if run.is_dry else run.report.status
+    has_no_plan = run.is_rebuild and run.report.status is RunStatus.STOPPED
+    status = RunStatus.PLANNED if run.is_dry and not has_no_plan else run.report.status
     with run.real_store.write() as tx:
         batches.clear(tx, run.corpus.name)
         runs.finish(tx, run.id, status)

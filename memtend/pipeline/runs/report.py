@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from memtend.schemas.rebuild import Coverage, Unread
 from memtend.schemas.run import CheckResult, Reading, RunStatus, RunSummary
 
 
@@ -11,6 +12,7 @@ class RunReport:
     def __init__(self) -> None:
         self._status = RunStatus.COMPLETED
         self._reading = Reading()
+        self._coverage: Coverage | None = None
         self._checks: dict[tuple[str, str], CheckResult] = {}
         self._findings: list[str] = []
         self._summary: RunSummary | None = None
@@ -28,11 +30,36 @@ class RunReport:
     def status(self) -> RunStatus:
         return self._status
 
+    @property
+    def reading(self) -> Reading:
+        return self._reading
+
+    @property
+    def coverage(self) -> Coverage | None:
+        return self._coverage
+
+    @property
+    def findings(self) -> tuple[str, ...]:
+        found = list(self._findings)
+        if self._coverage and (unread := len(self._coverage.unread)):
+            found.append(
+                f"{unread:,} of the conversations could not be learnt from again. Their "
+                "memories stay."
+            )
+        return tuple(dict.fromkeys(found))
+
     def note(self, *findings: str) -> None:
         self._findings += findings
 
     def note_reading(self, reading: Reading) -> None:
         self._reading = reading
+
+    def note_coverage(self, coverage: Coverage) -> None:
+        self._coverage = coverage
+
+    def note_unread(self, more: Iterable[Unread]) -> None:
+        so_far = self._coverage or Coverage()
+        self._coverage = so_far.but(unread=(*so_far.unread, *more))
 
     def note_checks(self, results: Iterable[CheckResult]) -> None:
         """A check that failed on one batch stays failed for the run."""
@@ -50,6 +77,7 @@ class RunReport:
     def close(self, applied: RunSummary) -> None:
         self._summary = applied.but(
             reading=self._reading,
+            coverage=self._coverage,
             checks=tuple(self._checks.values()),
-            findings=tuple(dict.fromkeys(self._findings)),
+            findings=self.findings,
         )

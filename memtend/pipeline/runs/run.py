@@ -44,6 +44,7 @@ class Run:
     real_store: Store
     resources: Resources
     report: RunReport
+    is_rebuild: bool = False
     # What has no date of its own counts as said then.
     began_at: datetime = field(default_factory=lambda: datetime.now(UTC))
 

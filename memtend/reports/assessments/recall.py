@@ -56,9 +56,7 @@ def assess(
     prompt_price: float | None,
     construction_usd: float | None,
 ) -> RecallAssessment:
-    scorable = [question for question in questions if any(map(_wanted, question.answers))]
-    if not scorable:
-        raise InputError("No answer has a word to look for. Write the fact itself, not yes or no.")
+    scorable = scorable_among(questions)
     attempts = tuple(
         _attempt(each, index.recall(each.question, subject=each.subject, budget=budget, now=now))
         for each in scorable
@@ -92,6 +90,12 @@ def assess(
         findings=(low,) if score < min_score else (),
         notes=tuple(note for note, applies in notes.items() if applies),
     )
+
+
+def scorable_among(questions: Sequence[RecallQuestion]) -> list[RecallQuestion]:
+    if scorable := [question for question in questions if any(map(_wanted, question.answers))]:
+        return scorable
+    raise InputError("No answer has a word to look for. Write the fact itself, not yes or no.")
 
 
 def _attempt(question: RecallQuestion, found: Recall) -> Attempt:

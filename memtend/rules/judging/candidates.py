@@ -93,7 +93,11 @@ class CandidateFilter:
             cited = sorted({places[i] for i in candidate.message_ids if i in places})
             evidence = [conversation.messages[place] for place in cited]
             memory = self._memory(candidate, evidence, transcript)
-            if not candidate.forgets and self.is_dismissed(memory):
+            # Another engine may cite the messages around a deleted memory's as well.
+            is_dismissed = marks.is_dismissed(
+                memory, self.dismissed, strictly=bool(transcript.learnt_at)
+            )
+            if not candidate.forgets and is_dismissed:
                 refused.append(_refused(Refusal.DISMISSED))
             elif candidate.forgets:
                 admitted.setdefault(memory.id, ((cited[0], candidate.place), memory))
@@ -103,12 +107,6 @@ class CandidateFilter:
             else:
                 admitted.setdefault(memory.id, ((cited[0], candidate.place), memory))
         return [memory for _, memory in sorted(admitted.values(), key=lambda p: p[0])], refused
-
-    def is_dismissed(self, memory: Memory) -> bool:
-        reread = marks.rereading(memory)
-        return any(mark in self.dismissed for mark in marks.learning(memory)) or (
-            bool(reread) and all(mark in self.dismissed for mark in reread)
-        )
 
     def patterns(
         self,
@@ -134,7 +132,7 @@ class CandidateFilter:
                 citations=citations,
             )
             recurs = pattern_id in learnt or len(citations) >= self.learning.pattern_conversations
-            if recurs and not self.is_dismissed(memory):
+            if recurs and not marks.is_dismissed(memory, self.dismissed):
                 yield memory
 
     def _memory(
@@ -145,7 +143,8 @@ class CandidateFilter:
         if scope is Scope.USER and self.privacy is Privacy.SHARED:
             scope = Scope.PROJECT
         firmest = Priority.STRONG
-        said_at = next((m.timestamp for m in evidence if m.timestamp), self.now)
+        learnt_at = transcript.learnt_at or self.now
+        said_at = next((m.timestamp for m in evidence if m.timestamp), learnt_at)
         citation = citation_of(transcript, (m.id for m in evidence)).but(said_at=in_utc(said_at))
         return (RequestToForget if candidate.forgets else Memory)(
             id=self.id_of(
@@ -164,7 +163,7 @@ class CandidateFilter:
             valid_from=_true_since(said_at, candidate.happened_on),
             happened_on=candidate.happened_on,
             metadata=conversation.metadata,
-            renewed_at=self.now,
+            renewed_at=learnt_at,
             citations=(citation.but(passages=self._passages(candidate.text, evidence)),),
         )
 

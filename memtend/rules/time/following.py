@@ -24,17 +24,19 @@ def following_steps(
     links = [(m.id, m.superseded_by) for m in memories.values() if m.superseded_by in memories]
     links += changes
     links += [(m.id, m.id) for m in memories.values() if m.valid_to]
-    for ids in _threads(links):
+    for ids in threads(links):
         own = {pair: verdict for pair, verdict in changes.items() if pair[0] in ids}
         if own or not touched.isdisjoint(ids):
             yield from _steps({i: memories[i] for i in ids}, own, context)
 
 
-def _threads(links: Sequence[tuple[str, str | None]]) -> list[list[str]]:
+def threads(links: Sequence[tuple[str, str | None]]) -> list[list[str]]:
+    """The groups of names that these links connect."""
     thread_of: dict[str, list[str]] = {}
     for link in links:
         one, other = (thread_of.setdefault(str(end), [str(end)]) for end in link)
         if one is not other:
+            one, other = sorted((one, other), key=len, reverse=True)
             one += other
             thread_of.update(dict.fromkeys(other, one))
     return list({id(thread): thread for thread in thread_of.values()}.values())

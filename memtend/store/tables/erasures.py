@@ -1,6 +1,6 @@
 """Erasure requests, and following a person's trace through every table."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 from memtend.errors import NotFoundError
 from memtend.schemas.erasure import Erasure, ErasureStatus
@@ -78,6 +78,7 @@ def purge(
     removed = {
         "cached replies": len(bases),
         "transcripts": count(f"DELETE FROM store.transcripts WHERE {their_keys}"),
+        "kept transcripts": count(f"DELETE FROM store.kept_transcripts WHERE {their_keys}"),
         "summaries": count(f"DELETE FROM store.summaries WHERE {their_keys}"),
         "sightings": count(
             """DELETE FROM store.sightings
@@ -153,16 +154,28 @@ def tables_holding(tx: Transaction, corpus: str, trace: str) -> list[str]:
     """Search whole rows of every table, so that one added later cannot be overlooked."""
     return [
         table
-        for table in _tables_of_a_corpus(tx)
-        # The request itself holds the trace until it is done, and a vector is only numbers.
-        if table not in ("erasures", "vectors")
-        and tx.value(
+        for table in _tables_with_traces(tx)
+        if tx.value(
             f"""SELECT count(*) FROM store.{table} AS whole
                 WHERE corpus = $corpus AND contains(whole::VARCHAR, $trace)""",
             corpus=corpus,
             trace=trace,
         )
     ]
+
+
+def every_hash(tx: Transaction) -> Iterator[str]:
+    """Whatever has the shape of a trace, wherever `tables_holding` would look for one."""
+    for table in _tables_with_traces(tx):
+        yield from tx.column(
+            rf"""SELECT DISTINCT unnest(regexp_extract_all(whole::VARCHAR, '\b[0-9a-f]{{24}}\b'))
+                 FROM store.{table} AS whole"""
+        )
+
+
+def _tables_with_traces(tx: Transaction) -> list[str]:
+    """The request itself holds the trace until it is done, and a vector is only numbers."""
+    return [table for table in _tables_of_a_corpus(tx) if table not in ("erasures", "vectors")]
 
 
 def _tables_of_a_corpus(tx: Transaction) -> list[str]:

@@ -217,6 +217,10 @@ def mark_judged(tx: Transaction, corpus: str, ids: Collection[str]) -> None:
     )
 
 
+def mark_all_unjudged(tx: Transaction, corpus: str) -> None:
+    tx.execute("DELETE FROM store.judged WHERE corpus = $corpus", corpus=corpus)
+
+
 def hand_on_use(tx: Transaction, survivors: Mapping[str, str]) -> None:
     """A survivor inherits the recalls of what is merged into it, or it might expire next."""
     if survivors:

@@ -3,6 +3,7 @@
 from datetime import datetime
 
 from memtend.errors import OvertakenError
+from memtend.home import Home
 from memtend.schemas.base import in_utc
 from memtend.schemas.erasure import Erasure
 from memtend.store.database import Transaction
@@ -22,13 +23,17 @@ class Tombstones:
         """Something with no time may be from before the erasure, so it is covered too."""
         if not trace or not self._cutoffs:
             return False
-        cutoff = self._cutoffs.get(self._home.keyed("tombstone", trace))
+        cutoff = self._cutoffs.get(digest_of(self._home, trace))
         return cutoff is not None and (began_at is None or began_at <= cutoff)
 
 
+def digest_of(home: Home, trace: str) -> str:
+    return home.keyed("tombstone", trace)
+
+
 def add(tx: Transaction, erasure: Erasure) -> None:
-    if erasure.trace:
-        row = {"digest": tx.home.keyed("tombstone", erasure.trace), "corpus": erasure.corpus}
+    if erasure.digest:
+        row = {"digest": erasure.digest, "corpus": erasure.corpus}
         tx.insert("tombstones", [row], cutoff=erasure.requested_at)
 
 

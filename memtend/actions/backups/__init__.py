@@ -1,0 +1,1 @@
+"""Backing a home up, and restoring it without whoever was erased since."""
