@@ -10,7 +10,6 @@ from memtend.schemas.plan import Step
 from memtend.schemas.review import ReviewQuestion
 from memtend.store import retention
 from memtend.store.database import Store
-from tests.actions.test_erase import rows_holding
 
 pytestmark = pytest.mark.usefixtures("filled")
 
@@ -38,7 +37,7 @@ def test_the_earlier_wording_returns_everywhere(pipeline, client, reword, erase)
     ]
     assert RULE in session.prefix()
     assert RULE in client.recall("push", corpus="team").text
-    assert (rows_holding(pipeline, "zeppelin"), pipeline.files_holding("zeppelin")) == (set(), [])
+    assert (pipeline.rows_holding("zeppelin"), pipeline.files_holding("zeppelin")) == (set(), [])
     pipeline("verify")
 
 
@@ -65,7 +64,7 @@ def test_a_protected_side_of_a_reworded_conflict_returns(memtend, erase):
     memtend("review", "resolve", item.review.id, "--text", THEIRS)
     erase("u9")
     assert memtend.column("SELECT text FROM memories WHERE protected AND corpus = 'team'") == [RULE]
-    assert rows_holding(memtend, "zeppelin") == set()
+    assert memtend.rows_holding("zeppelin") == set()
 
 
 def test_the_preview_lists_each_protected_memory_with_its_fate(memtend, reword):
