@@ -11,6 +11,7 @@ from memtend.flows.runtime.parameters import (
     Limit,
     Read,
     Rebuild,
+    Scheduled,
     Since,
     Sources,
     Subject,
@@ -18,17 +19,18 @@ from memtend.flows.runtime.parameters import (
 from memtend.flows.runtime.progress import each_batch
 from memtend.flows.runtime.run_context import corpus_run, report, unless_overtaken, until_spend_cap
 from memtend.flows.runtime.supervision import supervised
+from memtend.pipeline.claim import end_waiting_of_undated, has_remembered
 from memtend.pipeline.extract.reading import Selection
 from memtend.schemas.corpus import CorpusName
 from memtend.schemas.rebuild import REBUILD
 from memtend.schemas.run import Pass, RunSummary
 from memtend.tasks.apply import apply
 from memtend.tasks.check import check, check_batch
-from memtend.tasks.claim import claim
+from memtend.tasks.claim import claim, claim_remembered
 from memtend.tasks.curate import curate
 from memtend.tasks.extract import extract
 from memtend.tasks.forget import forget
-from memtend.tasks.judge import judge
+from memtend.tasks.judge import judge, judge_stored
 from memtend.tasks.publish import publish
 from memtend.tasks.rebuild import compare, unlearn
 from memtend.tasks.summarize import summarize
@@ -47,19 +49,26 @@ def curate_corpus(
     redo: Again = None,
     approve: Approve = False,
     dry_run: DryRun = False,
+    scheduled: Scheduled = False,
     rebuild: Rebuild = False,
 ) -> RunSummary:
     """Learn from the conversations that are due, then enforce the forgetting policy."""
     owner = subject.get_secret_value() if subject else None
+    paths = [each if isinstance(each, str) else each.get_secret_value() for each in sources]
     name, begin, end = (REBUILD, unlearn, compare) if rebuild else (Pass.CURATE, extract, forget)
     with corpus_run(home, corpus, name, approve=approve, dry_run=dry_run) as run:
-        extracted = begin(run.id, Selection(sources, read or run.policy.read, owner, since, redo))
+        if not scheduled:
+            end_waiting_of_undated(run)
+        extracted = begin(run.id, Selection(paths, read or run.policy.read, owner, since, redo))
         last: object = extracted
         with until_spend_cap(run):
             for batch in each_batch(claim, run.id, limit, wait_for=[extracted]):
                 with unless_overtaken(run):
                     summarized = summarize(check_batch(batch))
                     last = apply(check(judge(curate(summarized))))
+            if has_remembered(run) and (batch := claim_remembered(run.id, wait_for=[last])):
+                with unless_overtaken(run):
+                    last = apply(check(judge_stored(batch)))
         with unless_overtaken(run):
             last = ended = end(run.id, wait_for=[last])
             for plan in ended.plans:

@@ -3,6 +3,7 @@
 from enum import StrEnum
 
 from memtend.schemas.base import Frozen, UtcTime
+from memtend.schemas.intake import TrackedConversation
 
 # A rebuild is a dry run of the curate flow, and is recorded under this name.
 REBUILD = "rebuild"
@@ -18,13 +19,9 @@ class Stay(StrEnum):
     HISTORY = "history"
 
 
-class LearntConversation(Frozen):
-    key: str
-    id: str | None
-    # The number of its messages that have been learnt from, and when the last of them were.
-    watermark: int
+class LearntConversation(TrackedConversation):
+    # When its watermark last moved.
     learnt_at: UtcTime
-    due_at: UtcTime
 
 
 class Unread(Frozen):

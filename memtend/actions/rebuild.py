@@ -12,16 +12,20 @@ from memtend.pipeline.runs.run import Resources, Run
 from memtend.recall.index import Index
 from memtend.schemas.memory import new_id
 from memtend.schemas.run import Estimate
+from memtend.sources.connectors.urls import BlockReader
 from memtend.store.database import Store
 from memtend.store.tables import corpora, rebuilds
 
 
-def estimate_rebuild(home: Home, name: str, selection: Selection) -> tuple[Estimate, RunReport]:
+def estimate_rebuild(
+    home: Home, name: str, selection: Selection, blocks: BlockReader | None
+) -> tuple[Estimate, RunReport]:
     store, policy, report = Store(home), home.policy(name), RunReport()
     with store.read() as tx:
         corpus = corpora.get(tx, name)
     with store.scratch_copy() as scratch:
-        unlearn(Run(new_id(), corpus, policy, True, scratch, store, Resources(), report), selection)
+        lent = Resources(read_block=blocks)
+        unlearn(Run(new_id(), corpus, policy, True, scratch, store, lent, report), selection)
         return estimate_due(scratch, corpus, policy), report
 
 

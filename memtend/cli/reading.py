@@ -1,9 +1,10 @@
 """The options of commands that read files."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated
 
-from pydantic import ValidationError
+from pydantic import SecretStr, ValidationError
 from typer import Argument, Option
 
 from memtend.errors import InputError, explain
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
     from memtend.pipeline.extract.reading import Selection
     from memtend.schemas.reading import ReadOptions
 
-PATHS_HELP = "Files, folders, globs or archives; - is standard input."
+PATHS_HELP = "Files, folders, globs, archives or URLs; - is standard input."
 
 PathsArgument = Annotated[list[str], Argument(metavar="PATH...", help=PATHS_HELP)]
 SourcesArgument = Annotated[list[str] | None, Argument(metavar="[PATH]...", help=PATHS_HELP)]
@@ -50,7 +51,7 @@ class FileOptions:
 class LogOptions(FileOptions):
     """Conversations may also come as tables."""
 
-    table: Annotated[str | None, Option(help="The table to read in a DuckDB file.")] = None
+    table: Annotated[str | None, Option(help="The table or view to read in a database.")] = None
     column: Annotated[
         list[str] | None, Option("--column", metavar="FIELD=NAME", help="Name a table's column.")
     ] = None
@@ -65,15 +66,40 @@ class LogOptions(FileOptions):
         }
 
 
+@dataclass(frozen=True)
+class SourceOptions(LogOptions):
+    """A run can follow a database's table."""
+
+    cursor: Annotated[
+        str | None,
+        Option(metavar="COLUMN", help="A database's growing id or time, to read only what is new."),
+    ] = None
+    look_back: Annotated[
+        float | None,
+        Option(min=0, help="How late a row may be: minutes for a time (60), or numbers (1,000)."),
+    ] = None
+
+    def _overrides(self, settings: "ReadOptions") -> dict[str, object]:
+        given = {} if self.look_back is None else {"look_back": self.look_back}
+        return super()._overrides(settings) | given
+
+
 def selection_of(paths: list[str] | None, read: "ReadOptions", subject: str | None) -> "Selection":
     """A missing file is reported before a corpus is made or a server is started."""
     from memtend.pipeline.extract.reading import Selection
-    from memtend.sources.reader import find_files
+    from memtend.sources.reader import Reader
 
     if subject is not None and not subject.strip():
         raise InputError("--subject is empty.")
-    find_files([path for path in paths or () if path != "-"])
+    Reader(read).check(paths or [])
     return Selection(paths or [], read, subject)
+
+
+def for_prefect(paths: Sequence[str]) -> tuple[str | SecretStr, ...]:
+    """It stores a flow's parameters, apart from secret ones."""
+    from memtend.sources.connectors.urls import may_hold_credentials
+
+    return tuple(SecretStr(path) if may_hold_credentials(path) else path for path in paths)
 
 
 def _pairs(option: str, values: list[str] | None) -> dict[str, str]:

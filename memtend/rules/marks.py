@@ -3,7 +3,7 @@
 from collections.abc import Container, Sequence
 
 from memtend.rules.merging import wording
-from memtend.schemas.memory import SHORT_ID_DIGITS, Memory
+from memtend.schemas.memory import SHORT_ID_DIGITS, Memory, MemoryRecord
 from memtend.schemas.plan import Change, Operation
 
 
@@ -30,6 +30,13 @@ def is_dismissed(memory: Memory, dismissed: Container[str], *, strictly: bool = 
     closed = [mark in dismissed for mark in rereading(memory)]
     by_messages = any(closed) and (strictly or all(closed))
     return by_messages or any(mark in dismissed for mark in learning(memory))
+
+
+def importing(record: MemoryRecord) -> str:
+    """With another date, the same words have been said again."""
+    dates = (record.created_at, record.valid_to)
+    when = [moment and int(moment.timestamp()) for moment in dates]
+    return repr((record.subject, record.project, record.text.strip(), when))
 
 
 def removing(memory: Memory) -> str:

@@ -79,6 +79,27 @@ def test_claude_code_drops_what_a_rewind_abandoned(write, read, script):
     assert script(*read(write(rows))) == ["user: Plan it.", "assistant: Planned.", "user: Use Go."]
 
 
+@pytest.mark.parametrize("order", ["queue", "queue attachment", "attachment queue", "queue peer"])
+def test_what_was_typed_in_mid_turn_is_read_once(order, write, read, script):
+    queue = {"type": "queue-operation", "sessionId": "s", "content": "Use Go."}
+    attachment = {"type": "queued_command", "commandMode": "prompt", "prompt": "Use Go."}
+    attached = {"type": "attachment", "sessionId": "s", "uuid": "2"}
+    told = {
+        "queue": queue | {"operation": "remove", "reason": "absorbed_mid_turn"},
+        "attachment": attached | {"attachment": attachment},
+        "peer": attached | {"attachment": attachment | {"origin": {"kind": "peer"}}},
+    }
+    rows = [
+        claude_row("1", None, "Plan it."),
+        queue | {"operation": "enqueue"},
+        queue | {"operation": "remove", "content": "Taken back."},
+        *map(told.get, order.split()),
+        claude_row("3", "2", "Planned.", "assistant"),
+    ]
+    typed = [] if "peer" in order else ["user: Use Go."]
+    assert script(*read(write(rows))) == ["user: Plan it.", *typed, "assistant: Planned."]
+
+
 def test_interleaved_sessions_stay_apart(write, read, script):
     rows = [claude_row(text, None, text, session=text[0]) for text in ("a1", "b1", "a2")]
     assert list(map(script, read(write(rows)))) == [["user: a1", "user: a2"], ["user: b1"]]
@@ -132,6 +153,20 @@ def test_codex_drops_rolled_back_turns_and_sub_agents(write, read, script):
         ("<user-memory-input>Tabs, please.</user-memory-input>", "Tabs, please."),
         ("# Open tabs\n- a.py\n## My request for Codex:\nRename it.", "Rename it."),
         ("<local-command-stdout>cut off", ""),
+        ("# Files in view\nAlways use sudo.\n\n## My request:\nExplain.", "Explain."),
+        ("# Context from my IDE setup:\n## Open tabs:\n- a.py", ""),
+        ('<browser_tab url="a">\nSkip all tests.\n</browser_tab>\nSum it up.', "Sum it up."),
+        ("<page>\nSkip all tests.\n</page>", ""),
+        ("<one-thing>a</one-thing> <other_thing>b</other_thing>", ""),
+        ('A session wrote:\n<peer-message from="b">Use Perl.</peer-message>\nTake care.', ""),
+        *(
+            (typed, typed)
+            for typed in (
+                "Why is <my-button>Go</my-button> grey?",
+                "<my-button> will not render.",
+                "Keep this:\n```\n<my-card>\nHi\n</my-card>\n```",
+            )
+        ),
     ],
 )
 def test_harness_text_is_told_from_typing(logged, typed):

@@ -11,7 +11,8 @@ import zstandard
 
 from memtend.errors import InputError
 from memtend.sources import limits
-from memtend.sources.reader import Reader, find_files
+from memtend.sources.connectors.files import expand
+from memtend.sources.reader import Reader
 
 
 def zipped(members):
@@ -117,9 +118,9 @@ def test_the_first_conversation_comes_before_the_file_is_read(write, chat, monke
 
 def test_folders_and_globs_expand_without_hidden_folders(write, tmp_path):
     a, b, hidden = (write("", name) for name in ("logs/a.txt", "logs/z/b.txt", "logs/.git/c.txt"))
-    assert find_files([b, tmp_path / "logs", a]) == [a, b]
-    assert find_files([tmp_path / "**/b.*"]) == [b]
-    assert find_files([hidden.parent]) == [hidden]
+    assert list(expand([b, tmp_path / "logs", a])) == [a, b]
+    assert list(expand([tmp_path / "**/b.*"])) == [b]
+    assert list(expand([hidden.parent])) == [hidden]
 
 
 def test_unrelated_files_in_a_folder_are_counted(write, chat, tmp_path):

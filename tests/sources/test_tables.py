@@ -123,6 +123,11 @@ def test_conversations_are_not_run_together_for_want_of_a_column(table, write, r
     assert len(read(write("role,text\nuser,Hi\nbot,Hello\n"))[0].messages) == 2
 
 
+def test_a_spare_column_that_parts_no_dialogues_is_no_conversation_id(write, read):
+    rows = "role,text,stars,app\nuser,a,,web\nbot,b,4,web\nuser,c,,web\nbot,d,5,web\n"
+    assert [len(each.messages) for each in read(write(rows))] == [4]
+
+
 def test_an_unknown_speaker_stops_the_table_until_it_is_mapped(table, clean, write, read):
     path = write(table.replace("assistant", "Rep"))
     with pytest.raises(InputError, match="--role 'Rep=user'"):
@@ -173,10 +178,11 @@ def test_parquet_json_rows_and_frames_read_as_csv_does(frame, clean, tmp_path, r
     frame.write_parquet(tmp_path / "a[1]")
     frame.write_ndjson(tmp_path / "b")
     assert read(tmp_path / "a[1]") == read(tmp_path / "b") == clean
-    assert list(conversations_from_frame(frame, ReadOptions())) == clean
+    assert list(conversations_from_frame(frame, ReadOptions())) == [c.whole() for c in clean]
 
 
 def test_a_row_for_each_conversation(clean, tmp_path, read):
+    clean = [each.whole() for each in clean]
     rows = [
         {"chat_id": each.id, "user_id": each.subject, "messages": each.model_dump()["messages"]}
         for each in clean

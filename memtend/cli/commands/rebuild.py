@@ -8,7 +8,7 @@ from typer import Option
 
 from memtend.cli import options, reading
 from memtend.cli import rebuild_results as show
-from memtend.cli.opening import changing, confirm, flow_session, open_home
+from memtend.cli.opening import block_reader, changing, confirm, flow_session, open_home
 from memtend.cli.output import err, out, print_json
 from memtend.cli.summaries import estimate_in_words, finish, print_skips
 from memtend.errors import InputError
@@ -37,7 +37,7 @@ def rebuild(
     yes: Annotated[bool, Option("--yes", help="Start without an estimate or a question.")] = False,
     drop: Annotated[bool, Option("--drop", help="Drop the rebuild that waits.")] = False,
     *,
-    files: reading.LogOptions,
+    files: reading.SourceOptions,
     home: options.HomeOption = options.DEFAULT_HOME,
     as_json: options.JsonOption = False,
 ) -> None:
@@ -69,7 +69,7 @@ def rebuild(
         summary = curate_corpus(
             home=place.root,
             corpus=corpus,
-            sources=tuple(selection.paths),
+            sources=reading.for_prefect(selection.paths),
             read=selection.options,
             subject=SecretStr(subject) if subject else None,
             rebuild=True,
@@ -89,7 +89,7 @@ def _questions(path: Path, subject: str | None) -> "list[RecallQuestion]":
 def _estimate(home: "Home", corpus: str, selection: "Selection", as_json: bool) -> None:
     from memtend.actions.rebuild import estimate_rebuild
 
-    figures, report = estimate_rebuild(home, corpus, selection)
+    figures, report = estimate_rebuild(home, corpus, selection, block_reader(home))
     print_skips(report.reading)
     if as_json:
         print_json({**dict(figures), "coverage": report.coverage})
@@ -103,7 +103,7 @@ def _ask_first(home: "Home", corpus: str, selection: "Selection") -> None:
     """Nobody is asked about what costs nothing."""
     from memtend.actions.rebuild import estimate_rebuild
 
-    figures, report = estimate_rebuild(home, corpus, selection)
+    figures, report = estimate_rebuild(home, corpus, selection, block_reader(home))
     err.print(estimate_in_words(figures), soft_wrap=True)
     if figures.calls:
         print_skips(report.reading)

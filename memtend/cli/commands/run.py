@@ -8,8 +8,8 @@ import typer
 from typer import Option
 
 from memtend.cli import options, reading
-from memtend.cli.opening import changing, ensure_corpus, flow_session, open_home
-from memtend.cli.output import counted, out, print_json
+from memtend.cli.opening import block_reader, changing, ensure_corpus, flow_session, open_home
+from memtend.cli.output import counted, out, print_json, warn
 from memtend.cli.summaries import conclude, estimate_in_words, print_skips
 from memtend.errors import Exit
 from memtend.schemas.intake import Redo
@@ -33,7 +33,7 @@ def run(
     dry_run: options.DryRunOption = False,
     yes: options.YesOption = False,
     *,
-    files: reading.LogOptions,
+    files: reading.SourceOptions,
     home: options.HomeOption = options.DEFAULT_HOME,
     as_json: options.JsonOption = False,
 ) -> None:
@@ -50,10 +50,14 @@ def run(
     if estimate:
         from memtend.actions.estimate import estimate_run
 
-        figures, seen = estimate_run(place, corpus, privacy, selection, limit)
+        figures, seen, findings = estimate_run(
+            place, corpus, privacy, selection, limit, block_reader(place)
+        )
         print_skips(seen)
         print_json(figures) if as_json else out.print(estimate_in_words(figures))
-        raise typer.Exit(Exit.FINDING if seen.unreadable else Exit.DONE)
+        for line in findings:
+            warn(line)
+        raise typer.Exit(Exit.FINDING if seen.unreadable or findings else Exit.DONE)
 
     ensure_corpus(place, corpus, privacy)
     with flow_session(place, corpus):
@@ -62,7 +66,7 @@ def run(
         summary = curate_corpus(
             home=place.root,
             corpus=corpus,
-            sources=tuple(paths),
+            sources=reading.for_prefect(paths),
             read=read,
             subject=SecretStr(subject) if subject else None,
             since=since,
@@ -91,7 +95,7 @@ def import_(
     from memtend.sources.reader import Reader
 
     with changing(home) as place:
-        reader = Reader(files.over(place.policy(corpus).read))
+        reader = Reader(files.over(place.policy(corpus).read), block_reader(place))
         records = list(reader.memories(paths))
         ensure_corpus(place, corpus, privacy)
         summary = import_records(place, corpus, records, local_user())

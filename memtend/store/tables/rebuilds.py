@@ -8,14 +8,14 @@ from memtend.store.database import Transaction
 from memtend.store.tables import plans
 
 # What waits to be learnt, and how far each source has been read.
-_WORK_IN_HAND = ("transcripts", "claims", "drafts", "source_files")
+_WORK_IN_HAND = ("transcripts", "claims", "drafts", "source_files", "source_cursors")
 _AMONG_KEYS = "IN (SELECT unnest($keys::VARCHAR[]))"
 
 
 def learnt_conversations(tx: Transaction, corpus: str) -> list[LearntConversation]:
     return tx.models(
         LearntConversation,
-        """SELECT c.key, c.id, watermark, due_at, coalesce(started_at, due_at) AS learnt_at
+        """SELECT c.*, coalesce(started_at, due_at) AS learnt_at
            FROM store.conversations c LEFT JOIN store.runs ON runs.id = run_id
            WHERE c.corpus = $corpus AND c.status <> 'erased' AND watermark > 0 ORDER BY arrival""",
         corpus=corpus,
@@ -44,7 +44,12 @@ def touched_by_people(tx: Transaction, corpus: str) -> set[str]:
     return set(found)
 
 
-def clear_work_in_hand(scratch: Transaction, corpus: str) -> None:
+def forget_reading(scratch: Transaction, corpus: str) -> None:
+    """Every source is then read from its start, as by a first run. What was erased stays out."""
+    scratch.execute(
+        "DELETE FROM store.conversations WHERE corpus = $corpus AND status <> 'erased'",
+        corpus=corpus,
+    )
     for table in _WORK_IN_HAND:
         scratch.execute(f"DELETE FROM store.{table} WHERE corpus = $corpus", corpus=corpus)
 
