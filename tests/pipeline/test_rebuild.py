@@ -41,10 +41,12 @@ def texts(plan, effect):
     return sorted((change["after"] or change["before"])["text"] for change in plan[effect])
 
 
-def learn(pipeline, *chats, options=()):
-    path = pipeline.file(chats)
-    pipeline("run", path, "--corpus", "team", *options)
-    return path
+def learn(pipeline, *chats, privacy="shared"):
+    """Without a flow, which is quicker. Returns the same conversations as a file."""
+    with Client(pipeline.home.root, create=True) as client:
+        client.create_corpus("team", privacy=privacy)
+        client.submit(chats, corpus="team", learn_now=True)
+    return pipeline.file(chats)
 
 
 def erase(pipeline, subject):
@@ -161,7 +163,7 @@ def test_a_history_is_learnt_again_in_its_order_though_its_chats_have_no_times(p
     model.script["judge"] = change
     homes = ["I live in Porto.", "I live in Graz."]
     logs = [
-        learn(pipeline, chat(text, text, at=None, subject="u7"), options=["--privacy", "personal"])
+        learn(pipeline, chat(text, text, at=None, subject="u7"), privacy="personal")
         for text in homes
     ]
     teach(pipeline, model, {text: text.replace("I live", "The user lives") for text in homes})
@@ -205,11 +207,8 @@ def test_kept_transcripts_rebuild_hand_overs_and_yield_to_erasure_and_retention(
         chat("a", KILNS, "Write to potter@example.org about the zeppelin.", subject="ann"),
         chat("b", GLAZE, "The gondola is painted in Bay 12.", subject="bob"),
     ]
-    with Client(pipeline.home.root, create=True) as client:
-        client.create_corpus("team")
-        for turns in (2, 4):
-            so_far = [each | {"messages": each["messages"][:turns]} for each in said]
-            client.submit(so_far, corpus="team", learn_now=True)
+    for turns in (2, 4):
+        learn(pipeline, *(each | {"messages": each["messages"][:turns]} for each in said))
     assert not pipeline.rows_holding("potter@")
 
     model.requests.clear()
