@@ -1,9 +1,11 @@
 import io
+import json
 
 import pytest
 
 from memtend import Client
 from memtend.actions import erase as erasing
+from memtend.store.database import Store
 from tests.support.endpoint import Raw, propose_every_note, verdict, verdicts
 from tests.support.product import chat
 
@@ -232,6 +234,41 @@ def test_kept_transcripts_rebuild_hand_overs_and_yield_to_erasure_and_retention(
     pipeline.configure("")
     pipeline("forget", "--corpus", "team")
     assert "kept_transcripts" not in pipeline.rows_holding("gondola")
+
+
+def test_a_table_and_a_bucket_are_read_from_their_start_and_their_positions_stay(
+    pipeline, model, postgres_table, bucket
+):
+    def exchange(number, said, at):
+        return [(number, "a", "user", said, at, "u1"), (number + 1, "a", "bot", "Fine.", at, None)]
+
+    def positions():
+        with Store(pipeline.home).read() as tx:
+            return [tx.rows(f"FROM store.{each}") for each in ("source_cursors", "source_files")]
+
+    settings = f"""sources = ['{postgres_table.url}', '{bucket.url}/']
+        read = {{ table = '{postgres_table.name}', cursor = 'sent_at' }}\n{KEEPING}"""
+    pipeline.configure(settings)
+    bucket.put("first.jsonl", json.dumps(chat("b", GLAZE)))
+    for day, said in ((1, KILNS), (2, WHEEL)):
+        postgres_table.add(*exchange(10 * day, said, f"2026-05-0{day} 12:00:00"))
+        pipeline("run", "--corpus", "team")
+        # Gone for now, so that the next day's rows come without these.
+        postgres_table.execute(f"DELETE FROM {postgres_table.name}")
+    for day, said in enumerate((KILNS, WHEEL, CLAY), start=1):
+        postgres_table.add(*exchange(10 * day, said, f"2026-05-0{day} 12:00:00"))
+    bucket.put("second.jsonl", json.dumps(chat("c", "Buckets are rinsed.")))
+    reached = positions()
+
+    teach(pipeline, model, {KILNS: KILNS_ANEW, GLAZE: None}, settings)
+    plan = rebuild(pipeline)
+    assert (plan["coverage"]["from_sources"], plan["operations"]) == (2, {"delete": 1, "update": 1})
+    pipeline("apply", plan["run_id"])
+    assert (pipeline.texts(), positions()) == ([KILNS_ANEW, WHEEL], reached)
+
+    postgres_table.execute(f"DELETE FROM {postgres_table.name} WHERE id < 20")
+    plan = rebuild(pipeline)
+    assert (plan["coverage"]["from_transcripts"], plan["operations"]) == (1, {})
 
 
 def test_an_erasure_during_a_rebuild_takes_its_copy_and_leaves_no_plan(pipeline, model):

@@ -55,7 +55,7 @@ def read_again(run: Run, selection: Selection) -> Reread:
 def _make_due(run: Run, page: Sequence[LearntConversation], found: Reread) -> None:
     with run.store.read() as tx:
         copies = _copies_of(tx, run.corpus.name, page)
-        read = conversations.kept_transcripts(tx, list(copies.values()))
+        read = conversations.transcripts_by_key(tx, list(copies.values()))
         kept = kept_transcripts.by_key(tx, [each.key for each in page])
     due = []
     for each in page:

@@ -45,6 +45,13 @@ def in_pieces(tx: Transaction, corpus: str, hashes: Collection[str]) -> list[Tra
     )
 
 
+def erased_marks(tx: Transaction, corpus: str, among: Collection[int]) -> set[int]:
+    query = """FROM (SELECT unnest(marks) AS mark FROM store.conversations
+                     WHERE corpus = $corpus AND status = 'erased')
+               WHERE mark IN (SELECT unnest($among::BIGINT[]))"""
+    return set(tx.column(query, corpus=corpus, among=among)) if among else set()
+
+
 def by_key(tx: Transaction, keys: Iterable[str]) -> dict[str, TrackedConversation]:
     found = tx.models(
         TrackedConversation, f"FROM store.conversations WHERE {_KEYS}", keys=list(keys)
@@ -77,11 +84,11 @@ def save_transcripts(tx: Transaction, corpus: str, transcripts: Sequence[Transcr
 
 def transcripts(tx: Transaction, tracked: Sequence[TrackedConversation]) -> list[Transcript]:
     """What each conversation holds beyond its watermark."""
-    found = kept_transcripts(tx, tracked)
+    found = transcripts_by_key(tx, tracked)
     return [found[conversation.key] for conversation in tracked]
 
 
-def kept_transcripts(
+def transcripts_by_key(
     tx: Transaction, tracked: Sequence[TrackedConversation]
 ) -> dict[str, Transcript]:
     """The same by key, for conversations that may have none."""
