@@ -5,6 +5,7 @@ import pytest
 
 from memtend import Client
 from memtend.actions import erase as erasing
+from memtend.pipeline.publish import publish
 from memtend.store.database import Store
 from tests.support.endpoint import Raw, propose_every_note, verdict, verdicts
 from tests.support.product import chat
@@ -48,6 +49,7 @@ def learn(pipeline, *chats, privacy="shared"):
     with Client(pipeline.home.root, create=True) as client:
         client.create_corpus("team", privacy=privacy)
         client.submit(chats, corpus="team", learn_now=True)
+    publish(pipeline.home)
     return pipeline.file(chats)
 
 
