@@ -17,10 +17,11 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, NotImplementedErr
 
 
 def is_backup(path: Path) -> bool:
-    if not zipfile.is_zipfile(path):
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return _CONTENTS in archive.namelist()
+    except (zipfile.BadZipFile, IsADirectoryError):
         return False
-    with zipfile.ZipFile(path) as archive:
-        return _CONTENTS in archive.namelist()
 
 
 def write(target: Path, backup: Backup, files: Mapping[str, Path]) -> None:

@@ -59,6 +59,11 @@ def run(
             warn(line)
         raise typer.Exit(Exit.FINDING if seen.unreadable or findings else Exit.DONE)
 
+    if redo is Redo.ALL:
+        warn(
+            "--redo all adds to what is stored, and reads no conversation that was handed over. "
+            "To replace what was learnt, use `memtend rebuild`."
+        )
     ensure_corpus(place, corpus, privacy)
     with flow_session(place, corpus):
         from memtend.flows.curate import curate_corpus

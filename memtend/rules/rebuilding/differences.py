@@ -88,10 +88,16 @@ def _change(before: Memory | None, after: Memory | None) -> Change:
         return Change(operation=Operation.CREATE, after=after, reason="Learnt in a rebuild.")
     if not after:
         return Change(operation=Operation.DELETE, before=before, reason="Not learnt again.")
-    operation = Operation.UPDATE
-    if before.text == after.text and bool(before.valid_to) != bool(after.valid_to):
-        operation = Operation.END if after.valid_to else Operation.REOPEN
-    return Change(operation=operation, before=before, after=after, reason="Learnt again.")
+    operation, reason = Operation.UPDATE, "Learnt again."
+    if before.valid_to and not after.valid_to:
+        operation, reason = Operation.REOPEN, "Learnt again, and nothing ends it now."
+    elif after.valid_to and not before.valid_to:
+        operation, reason = Operation.END, "Learnt again, and a later memory ends it."
+    elif before.superseded_by != after.superseded_by:
+        reason = "Learnt again, and another memory ends it."
+    elif set(marks.rereading(before)) != set(marks.rereading(after)):
+        reason = "Learnt again, from other messages."
+    return Change(operation=operation, before=before, after=after, reason=reason)
 
 
 def _in_steps(changes: Sequence[Change]) -> Iterator[Step]:
