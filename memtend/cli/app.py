@@ -15,7 +15,9 @@ from memtend.cli.commands import (
     corpus,
     demo,
     documents,
+    engine,
     erase,
+    hook,
     inspect,
     mcp,
     memory,
@@ -59,6 +61,7 @@ for commands in (
     service,
     serve,
     mcp,
+    hook,
     models,
 ):
     app.add_typer(commands.app)
@@ -68,6 +71,7 @@ _GROUPS = {
     "corpus": corpus,
     "assess": assess,
     "token": tokens,
+    "engine": engine,
 }
 for name, commands in _GROUPS.items():
     app.add_typer(commands.app, name=name)

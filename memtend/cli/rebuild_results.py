@@ -7,7 +7,14 @@ from typing import TYPE_CHECKING
 from rich.console import Console
 
 from memtend.cli.output import counted, out, plain, print_json
-from memtend.cli.summaries import finish, print_changes, print_lines, print_skips, spending, tally
+from memtend.cli.summaries import (
+    finish,
+    print_changes,
+    print_lines,
+    print_skips,
+    spent_in_words,
+    tally,
+)
 
 if TYPE_CHECKING:
     from memtend.home import Home
@@ -114,7 +121,7 @@ def _print_plan(
         "Memories": tally({effect: len(found) for effect, found in changes.items()}) or "no change",
         "For review": tally(summary.reviews),
         "Recall": moved or "not measured: give --questions FILE",
-        "Model": spending(summary.spent),
+        "Model": spent_in_words(summary.spent) if summary.spent.calls else "",
         "Run": f"{summary.run_id} on {summary.corpus}, {summary.status}",
     }
     print_lines(lines, out)

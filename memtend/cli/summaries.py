@@ -65,6 +65,7 @@ def print_summary(home: "Home", summary: "RunSummary") -> None:
         "unreadable": len(reading.unreadable),
         "unrelated files passed over": reading.passed_over,
     }
+    at_provider = counted(summary.at_provider, "conversation")
     advisories = {f"fail '{c.name}'": c.failing_rows for c in summary.checks if not c.passed}
     lines = {
         "Input": tally(read),
@@ -73,7 +74,10 @@ def print_summary(home: "Home", summary: "RunSummary") -> None:
         "Refused": tally({cause.replace("_", " "): n for cause, n in summary.refusals.items()}),
         "For review": tally({kind.replace("_", " "): n for kind, n in summary.reviews.items()}),
         "Advisory": tally(advisories),
-        "Model": spending(summary.spent),
+        "Model": spent_in_words(summary.spent) if summary.spent.calls else "",
+        "Batch API": f"{at_provider} there, for a later run to collect"
+        if summary.at_provider
+        else "",
         "Run": f"{summary.run_id} on {summary.corpus}, {summary.status}",
     }
     print_lines(lines, out)
@@ -87,9 +91,9 @@ def print_lines(lines: Mapping[str, str], console: Console) -> None:
             console.print(Text.assemble((f"{label:<14}", "bold"), plain(line)), soft_wrap=True)
 
 
-def spending(spent: "Spent") -> str:
+def spent_in_words(spent: "Spent") -> str:
     cost = "unknown cost" if spent.usd is None else f"${spent.usd:,.4f}"
-    return f"{counted(spent.calls, 'call')}, {spent.tokens:,} tokens, {cost}" if spent.calls else ""
+    return f"{counted(spent.calls, 'call')}, {spent.tokens:,} tokens, {cost}"
 
 
 def estimate_in_words(figures: "Estimate") -> str:

@@ -18,7 +18,7 @@ from memtend.schemas.policy import Policy
 from memtend.schemas.rebuild import REBUILD
 from memtend.schemas.run import Pass, RunRecord, RunStatus, RunSummary
 from memtend.store.database import Store
-from memtend.store.tables import batches, claims, corpora, runs
+from memtend.store.tables import batches, claims, corpora, provider_batches, runs
 
 
 @contextmanager
@@ -76,7 +76,8 @@ def unless_overtaken(run: Run) -> Iterator[None]:
     except OvertakenError:
         if run.is_dry:
             raise
-        _release_claims(run)
+        with run.store.write(published=False) as tx:
+            claims.release_overtaken(tx, run.corpus.name)
 
 
 @contextmanager
@@ -84,8 +85,15 @@ def until_spend_cap(run: Run) -> Iterator[None]:
     try:
         yield
     except SpendCapError as cap:
-        _release_claims(run)
+        with run.store.write(published=False) as tx:
+            claims.release(tx, run.corpus.name)
         run.report.end_as(RunStatus.STOPPED, str(cap))
+
+
+def has_provider_batches(run: Run) -> bool:
+    """A dry run leaves them alone, as collecting deletes the provider's copy."""
+    with run.store.read() as tx:
+        return not run.is_dry and bool(provider_batches.of_corpus(tx, run.corpus.name))
 
 
 def _holding(home: Home, corpus: str, wait: float) -> AbstractContextManager[object]:
@@ -96,11 +104,6 @@ def _holding(home: Home, corpus: str, wait: float) -> AbstractContextManager[obj
             f"Another run holds {corpus}. What was handed over is stored, and the next run learns "
             "from it. Or try again."
         ) from None
-
-
-def _release_claims(run: Run) -> None:
-    with run.store.write(published=False) as tx:
-        claims.release(tx, run.corpus.name)
 
 
 def _record(corpus: str, policy: Policy, flow: str, prefect_run_id: str | None) -> RunRecord:
@@ -133,9 +136,11 @@ def _finish(run: Run) -> RunSummary:
     has_no_plan = run.is_rebuild and run.report.status is RunStatus.STOPPED
     status = RunStatus.PLANNED if run.is_dry and not has_no_plan else run.report.status
     with run.real_store.write() as tx:
+        claims.release(tx, run.corpus.name)
         batches.clear(tx, run.corpus.name)
         runs.finish(tx, run.id, status)
-        summary = runs.summarise(tx, run.id)
+        at_provider = provider_batches.conversations_waiting(tx, run.corpus.name)
+        summary = runs.summarise(tx, run.id).but(at_provider=at_provider)
     if run.is_dry:
         with run.store.read() as tx:
             summary = runs.summarise(tx, run.id).but(status=status, spent=summary.spent)

@@ -8,7 +8,14 @@ from memtend.store.database import Transaction
 from memtend.store.tables import plans
 
 # What waits to be learnt, and how far each source has been read.
-_WORK_IN_HAND = ("transcripts", "claims", "drafts", "source_files", "source_cursors")
+_WORK_IN_HAND = (
+    "transcripts",
+    "claims",
+    "drafts",
+    "provider_requests",
+    "source_files",
+    "source_cursors",
+)
 _AMONG_KEYS = "IN (SELECT unnest($keys::VARCHAR[]))"
 
 
