@@ -11,6 +11,7 @@ from memtend.flows.runtime.parameters import (
     HomePath,
     Limit,
     Read,
+    Rebuild,
     Scheduled,
     Since,
     Sources,
@@ -22,6 +23,7 @@ from memtend.pipeline.claim import end_waiting_of_undated, has_remembered
 from memtend.pipeline.extract.reading import Selection
 from memtend.pipeline.runs.lifecycle import has_provider_batches
 from memtend.schemas.corpus import CorpusName
+from memtend.schemas.rebuild import REBUILD
 from memtend.schemas.run import Pass, RunSummary
 from memtend.tasks.apply import apply
 from memtend.tasks.check import check, check_batch
@@ -32,6 +34,7 @@ from memtend.tasks.extract import extract
 from memtend.tasks.forget import forget
 from memtend.tasks.judge import judge, judge_stored
 from memtend.tasks.publish import publish
+from memtend.tasks.rebuild import compare, unlearn
 from memtend.tasks.summarize import summarize
 
 
@@ -49,15 +52,17 @@ def curate_corpus(
     approve: Approve = False,
     dry_run: DryRun = False,
     scheduled: Scheduled = False,
+    rebuild: Rebuild = False,
 ) -> RunSummary:
     """Learn from the conversations that are due, then enforce the forgetting policy."""
     owner = subject.get_secret_value() if subject else None
     paths = [each if isinstance(each, str) else each.get_secret_value() for each in sources]
-    with corpus_run(home, corpus, Pass.CURATE, approve=approve, dry_run=dry_run) as run:
+    name, begin, end = (REBUILD, unlearn, compare) if rebuild else (Pass.CURATE, extract, forget)
+    with corpus_run(home, corpus, name, approve=approve, dry_run=dry_run) as run:
         if not scheduled:
             end_waiting_of_undated(run)
         selection = Selection(paths, read or run.policy.read, owner, since, redo)
-        last: object = extract(run.id, selection)
+        last: object = begin(run.id, selection)
         if has_provider_batches(run):
             last = collect(run.id, wait_for=[last])
         with until_spend_cap(run), Overlap(run, check_batch, [summarize, curate]) as overlap:
@@ -68,9 +73,9 @@ def curate_corpus(
                 with unless_overtaken(run):
                     last = apply(check(judge_stored(written)))
         with unless_overtaken(run):
-            last = forgotten = forget(run.id, wait_for=[last])
-            for plan in forgotten.plans:
-                last = apply(check(plan, wait_for=[forgotten]))
+            last = ended = end(run.id, wait_for=[last])
+            for plan in ended.plans:
+                last = apply(check(plan, wait_for=[ended]))
     call_for_consolidation(run)
     publish(home, wait_for=[last])
     return report(run)

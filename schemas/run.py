@@ -2,8 +2,11 @@
 
 from enum import StrEnum
 
+from pydantic import Field
+
 from memtend.schemas.base import Frozen, UtcTime
 from memtend.schemas.reading import Unreadable
+from memtend.schemas.rebuild import Coverage
 
 # Kept in place of a reply's body, so that a rerun knows without asking: the material must be
 # split, it was declined, or the Batch API had no valid answer and a direct request must follow.
@@ -127,6 +130,8 @@ class RunSummary(Frozen):
     corpus: str
     status: RunStatus
     reading: Reading = Reading()
+    # Only of a rebuild.
+    coverage: Coverage | None = Field(None, exclude_if=lambda given: given is None)
     conversations: dict[str, int] = {}
     operations: dict[str, int] = {}
     refusals: dict[str, int] = {}

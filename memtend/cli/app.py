@@ -11,6 +11,7 @@ from typer import Abort, Typer, TyperException
 
 from memtend.cli.assess import commands as assess
 from memtend.cli.commands import (
+    backups,
     corpus,
     demo,
     documents,
@@ -22,6 +23,7 @@ from memtend.cli.commands import (
     memory,
     models,
     passes,
+    rebuild,
     recall,
     redact,
     report,
@@ -49,8 +51,10 @@ for commands in (
     run,
     redact,
     passes,
+    rebuild,
     recall,
     erase,
+    backups,
     status,
     inspect,
     report,

@@ -8,7 +8,10 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import typer
+
 from memtend.cli.output import err, warn
+from memtend.errors import InputError, MemtendError
 
 if TYPE_CHECKING:
     from memtend.home import Home
@@ -27,6 +30,15 @@ def open_home(root: Path) -> "Home":
         for receipt in finish_pending(home):
             warn(f"Finished the erasure {receipt.request_id}, which had been interrupted.")
     return home
+
+
+def confirm(question: str, *, otherwise: str) -> None:
+    try:
+        agreed = typer.confirm(question, err=True)
+    except typer.Abort:
+        raise InputError(f"{otherwise} Confirm at the prompt, or with --yes.") from None
+    if not agreed:
+        raise typer.Abort
 
 
 def ensure_corpus(home: "Home", name: str, privacy: "Privacy | None") -> None:
@@ -57,7 +69,6 @@ def block_reader(home: "Home") -> Callable[[str], object]:
 @contextmanager
 def changing(root: Path) -> Iterator["Home"]:
     """For a change that needs no flow. It is published at the end."""
-    from memtend.errors import MemtendError
     from memtend.pipeline.publish import publish_small_change, publish_what_can_be
 
     home = open_home(root)

@@ -1,20 +1,24 @@
 """The options of commands that read files."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated
 
-from pydantic import ValidationError
+from pydantic import SecretStr, ValidationError
 from typer import Argument, Option
 
 from memtend.errors import InputError, explain
 from memtend.schemas.policy import Privacy
 
 if TYPE_CHECKING:
+    from memtend.pipeline.extract.reading import Selection
     from memtend.schemas.reading import ReadOptions
 
 PATHS_HELP = "Files, folders, globs, archives or URLs; - is standard input."
 
 PathsArgument = Annotated[list[str], Argument(metavar="PATH...", help=PATHS_HELP)]
+SourcesArgument = Annotated[list[str] | None, Argument(metavar="[PATH]...", help=PATHS_HELP)]
+OwnerOption = Annotated[str | None, Option(help="The user id of conversations that name none.")]
 PrivacyOption = Annotated[
     Privacy | None, Option(help="A new corpus's level, shared by default. It is fixed.")
 ]
@@ -78,6 +82,24 @@ class SourceOptions(LogOptions):
     def _overrides(self, settings: "ReadOptions") -> dict[str, object]:
         given = {} if self.look_back is None else {"look_back": self.look_back}
         return super()._overrides(settings) | given
+
+
+def selection_of(paths: list[str] | None, read: "ReadOptions", subject: str | None) -> "Selection":
+    """A missing file is reported before a corpus is made or a server is started."""
+    from memtend.pipeline.extract.reading import Selection
+    from memtend.sources.reader import Reader
+
+    if subject is not None and not subject.strip():
+        raise InputError("--subject is empty.")
+    Reader(read).check(paths or [])
+    return Selection(paths or [], read, subject)
+
+
+def for_prefect(paths: Sequence[str]) -> tuple[str | SecretStr, ...]:
+    """It stores a flow's parameters, apart from secret ones."""
+    from memtend.sources.connectors.urls import may_hold_credentials
+
+    return tuple(SecretStr(path) if may_hold_credentials(path) else path for path in paths)
 
 
 def _pairs(option: str, values: list[str] | None) -> dict[str, str]:

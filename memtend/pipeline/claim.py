@@ -56,7 +56,7 @@ def _as_far_as(
     return tracked.but(chain=tracked.chain[:length]), transcript.but(conversation=sent)
 
 
-def claim_stored(run: Run, revisit: bool) -> Claimed | None:
+def claim_stored(run: Run, revisit: bool, everything: bool = False) -> Claimed | None:
     """New and changed memories. The longest unreviewed ride along, and go alone on `revisit`."""
     if run.report.status is RunStatus.HELD or blocked_by_held_plan(run, [Pass.CONSOLIDATE]):
         return None
@@ -64,6 +64,9 @@ def claim_stored(run: Run, revisit: bool) -> Claimed | None:
     with run.store.write(published=False) as tx:
         require_enabled(corpora.get(tx, name))
         tried = batches.memories_judged(tx, run.id)
+        if everything and not tried:
+            # So a pass that stops half way is finished by any later one.
+            memories.mark_all_unjudged(tx, name)
         due, waiting = memories.next_to_judge(tx, name, _MEMORIES_A_PLAN, without=tried)
         if (due or revisit) and not tried:
             long_ago = tx.now - timedelta(days=rule.revisit_days)
@@ -77,7 +80,7 @@ def claim_stored(run: Run, revisit: bool) -> Claimed | None:
 
 def has_remembered(run: Run) -> bool:
     with run.store.read() as tx:
-        return bool(memories.remembered(tx, run.corpus.name, limit=1))
+        return not run.is_rebuild and bool(memories.remembered(tx, run.corpus.name, limit=1))
 
 
 def claim_remembered(run: Run) -> Claimed | None:

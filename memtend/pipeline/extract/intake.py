@@ -22,7 +22,7 @@ from memtend.schemas.policy import Policy, Privacy
 from memtend.schemas.run import Reading
 from memtend.schemas.summary import Transcript
 from memtend.store.database import Store, Transaction
-from memtend.store.tables import conversations, corpora
+from memtend.store.tables import conversations, corpora, kept_transcripts
 from memtend.store.tables.tombstones import Tombstones
 
 # Bounds both the text in memory and the time for which the store is locked.
@@ -253,6 +253,14 @@ class ConversationIntake:
         conversations.save(tx, [tracked for _, tracked in news], self._run_id)
         transcripts = [transcript for new in news if (transcript := self._transcript(*new))]
         conversations.save_transcripts(tx, self._corpus.name, transcripts)
+        if self._policy.forgetting.transcript_days:
+            parts = [
+                (start, part)
+                for new, tracked in news
+                for start in [tracked.watermark if new.addition else 0]
+                if (part := self._transcript(new, tracked.but(watermark=start)))
+            ]
+            kept_transcripts.save(tx, self._corpus.name, parts)
 
 
 def _reading(counts: Counter[_Fate]) -> Reading:

@@ -73,7 +73,7 @@ class Beginnings:
         self._home = tx.home
         hashes = {tx.home.conversation_hash(piece.id) for piece in pieces}
         stored = conversations.in_pieces(tx, corpus, hashes)
-        self._waiting = conversations.kept_transcripts(tx, stored)
+        self._waiting = conversations.transcripts_by_key(tx, stored)
         self._by_id = defaultdict(list)
         for conversation in stored:
             self._by_id[conversation.key.partition("-")[0]].append(conversation)

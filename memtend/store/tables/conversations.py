@@ -84,11 +84,11 @@ def save_transcripts(tx: Transaction, corpus: str, transcripts: Sequence[Transcr
 
 def transcripts(tx: Transaction, tracked: Sequence[TrackedConversation]) -> list[Transcript]:
     """What each conversation holds beyond its watermark."""
-    found = kept_transcripts(tx, tracked)
+    found = transcripts_by_key(tx, tracked)
     return [found[conversation.key] for conversation in tracked]
 
 
-def kept_transcripts(
+def transcripts_by_key(
     tx: Transaction, tracked: Sequence[TrackedConversation]
 ) -> dict[str, Transcript]:
     """The same by key, for conversations that may have none."""
