@@ -10,6 +10,7 @@ from benchmarks.figures import Figure
 from benchmarks.http_load import Clients, bare_server, memtend_server
 from benchmarks.stopwatch import apart
 from benchmarks.workload import Record
+from memtend.home import Home
 
 _RUNS, _CHATS_A_RUN = 4, 20
 _READERS, _WRITERS = 4, 48
@@ -64,6 +65,9 @@ def _served(home: Path, subjects: int) -> Iterator[Figure]:
         "hand over": Clients(_WRITERS, "conversations", chat),
         "remember": Clients(_WRITERS, "memories", lambda n: whose(n) | {"text": texts[n % 5000]}),
     }
+    for segment in Home(home).segments(jobs.CORPUS).iterdir():
+        # As on a server that has been up for a while, the index is in the system's cache.
+        segment.read_bytes()
     with bare_server() as bare:
         bare.under(_SECONDS_TO_WARM, readers)
         [floor] = bare.under(_SECONDS, readers)

@@ -45,9 +45,7 @@ class ReviewSession:
     """One person's answers, which make one run in each corpus, so that one undo takes them back."""
 
     actor: str
-    # They picked each review, and did not answer all of a kind at once.
-    named: bool = True
-    # They accept whatever the cautions say.
+    # They accept an update that overwrites a wording that its author never saw.
     confirmed: bool = False
     # The audit log's newest entry when they looked.
     seen: int | None = None
@@ -59,14 +57,8 @@ class ReviewSession:
         edit.require_unchanged(tx, [memory.id for memory in item.memories], self.seen)
         return item
 
-    def heed(self, item: ReviewItem, answer: str, *, is_deliberate: bool) -> None:
-        """An answer with cautions is noted if it was given with care, and refused if not."""
-        if self.confirmed or not (cautions := item.cautions[answer]):
-            return
-        if not (self.named and is_deliberate):
-            why = f"it needs a closer look. {' '.join(cautions)} If that is meant, add --yes."
-            raise _NeedsACloserLookError(item.review, why)
-        self._notes += cautions
+    def warn(self, item: ReviewItem, answer: str) -> None:
+        self._notes += item.cautions[answer]
 
     def settle(
         self, tx: Transaction, review: Review, answer: ReviewStatus, step: Step, *more: Step
@@ -117,7 +109,11 @@ def approve(tx: Transaction, review_id: str, session: ReviewSession) -> RunSumma
         is_core = review.kind is ReviewKind.CORE
         way_out = f"Settle {item.conflicts[0]} first" if is_core else "Reject it"
         raise _NeedsACloserLookError(review, f"{item.obstacle}. {way_out}.")
-    session.heed(item, "approve", is_deliberate=not item.is_overtaken)
+    if item.is_overtaken and not session.confirmed:
+        cautions = " ".join(item.cautions["approve"])
+        why = f"it needs a closer look. {cautions} If that is meant, add --yes."
+        raise _NeedsACloserLookError(review, why)
+    session.warn(item, "approve")
     changes = _approval(tx, item, f"A person approved the {review.kind} review {review_id}.")
     return session.settle(tx, review, ReviewStatus.APPROVED, Step(changes=changes))
 
@@ -143,7 +139,7 @@ def keep(tx: Transaction, review_id: str, choice: str, session: ReviewSession) -
     if choice == "both":
         return session.settle(tx, item.review, ReviewStatus.RESOLVED, Step())
     kept, dropped = _chosen_first(item, choice)
-    session.heed(item, f"keep {kept.id}", is_deliberate=kept.id.startswith(choice))
+    session.warn(item, f"keep {kept.id}")
     reason = f"A person resolved the conflict {review_id}."
     step = Step(
         changes=(Change(operation=Operation.DELETE, before=dropped, reason=reason),),
@@ -163,7 +159,7 @@ def changed(
     if not is_by_id and later.last_said_at == earlier.last_said_at:
         why = "both were said at once. Name the one that holds with --to."
         raise _NeedsACloserLookError(review, why)
-    session.heed(item, f"changed {later.id}", is_deliberate=is_by_id)
+    session.warn(item, f"changed {later.id}")
     reason = f"A person settled the conflict {review_id} as a change."
     after = ended(earlier, later)
     change = Change(operation=Operation.END, before=earlier, after=after, reason=reason)
@@ -180,7 +176,7 @@ def reword(home: Home, review_id: str, text: str, session: ReviewSession) -> Run
     redacted = record_intake(home, corpus).text(checked_text(text))
     with store.write() as tx:
         item = _conflict(tx, review_id, session)
-        session.heed(item, "reword", is_deliberate=True)
+        session.warn(item, "reword")
         newer, older = item.memories
         after = _in_place_of_both(newer, older, redacted, tx.now)
         reason = f"A person reworded both sides of the conflict {review_id}."

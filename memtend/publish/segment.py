@@ -125,6 +125,11 @@ class Segment:
             arrays[name] = arrays[name].view(dtype)
         return cls(**arrays)
 
+    def release(self) -> None:
+        """Give back the pages that were read. The system's cache keeps them for the next time."""
+        if isinstance(whole := self.ids.base, mmap.mmap) and hasattr(mmap, "MADV_DONTNEED"):
+            whole.madvise(mmap.MADV_DONTNEED)
+
     def write(self, path: Path) -> None:
         arrays = {field.name: getattr(self, field.name) for field in fields(self)}
         as_bytes = {name: arrays[name].view(np.uint8) for name in ("rows", "subjects")}

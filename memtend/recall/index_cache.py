@@ -1,8 +1,10 @@
 """The published indexes of a home, mapped once and followed as segments come and go."""
 
 import threading
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import count
 from zipfile import BadZipFile
 
 from memtend.errors import GateError, MemtendError, NotFoundError
@@ -13,6 +15,9 @@ from memtend.recall import format_1
 from memtend.recall.index import Index
 from memtend.schemas.policy import Privacy
 from memtend.store import withdrawals
+
+# Otherwise a process that serves many subjects would come to hold the whole index.
+_USES_A_RELEASE = 16
 
 
 @dataclass(frozen=True)
@@ -34,10 +39,14 @@ class IndexCache:
         self._home = home
         self._loaded: dict[str, LoadedIndex] = {}
         self._loading = threading.Lock()
+        self._uses = defaultdict[str, Iterator[int]](count)
 
     def latest(self, corpus: str) -> LoadedIndex:
         state = self._servable(corpus)
         held = self._loaded.get(corpus)
+        if held and _is_scattered(held.about) and not next(self._uses[corpus]) % _USES_A_RELEASE:
+            for segment in held.segments.values():
+                segment.release()
         if held and (held.about, held.withdrawals) == state:
             return held
         with self._loading:
@@ -95,9 +104,8 @@ class IndexCache:
         if not isinstance(about.index, PublishedIndex):
             return {}, format_1.index_in(self._home.published / str(about.index))
         folder, known = self._home.segments(corpus), held.segments if held else {}
-        scattered = about.privacy is Privacy.PERSONAL
         segments = {
-            name: known.get(name) or Segment.mapped(folder / name, scattered=scattered)
+            name: known.get(name) or Segment.mapped(folder / name, scattered=_is_scattered(about))
             for name in about.index.segments
         }
         disputed = about.index.disputed
@@ -109,3 +117,8 @@ class IndexCache:
             f"{self._home.published} cannot be read. Check its permissions, or remove it: "
             "the next run builds it again."
         )
+
+
+def _is_scattered(corpus: PublishedCorpus) -> bool:
+    """Whether a recall reads a few rows here and there, and not all of them."""
+    return corpus.privacy is Privacy.PERSONAL

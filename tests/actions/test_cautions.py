@@ -37,15 +37,11 @@ def test_a_second_update_does_not_overwrite_the_first_unasked(memtend, suggest):
     assert list(open_reviews(memtend)) == [{"It cools in 4 hours.", SLOW}]
 
 
-def test_an_update_to_a_protected_memory_is_passed_over_in_bulk_and_noted_by_id(memtend, suggest):
-    update = suggest("It cools in 3 hours.")
+def test_an_update_to_a_protected_memory_comes_with_a_warning(memtend, suggest):
+    suggest("It cools in 3 hours.")
     memtend("memory", "protect", memtend.id_of(FAST))
-    memtend.load([{"text": "Glaze twice.", "status": "proposed"}])
     assert "in place of a protected memory" in memtend("review", "list").out
-    assert (
-        "Settled 1 " in memtend("review", "approve", "--all", "--kind", "suggestion", expect=2).out
-    )
-    assert "in place of a protected memory" in memtend("review", "approve", update).err
+    assert "in place of a protected memory" in memtend("review", "approve", "--all").err
 
 
 def test_an_update_that_a_person_reworded_is_theirs_once_approved(memtend, suggest):
@@ -57,13 +53,16 @@ def test_an_update_that_a_person_reworded_is_theirs_once_approved(memtend, sugge
     assert len(memtend.texts()) == 2
 
 
-def test_an_expired_side_is_not_kept_by_age_and_its_date_does_not_pass_to_a_new_wording(memtend):
+def test_an_expired_side_is_kept_with_a_warning_and_its_date_does_not_pass_to_a_new_wording(
+    memtend,
+):
     memtend.load([{"text": FAST, "created_at": "2025-01-01"}])
     memtend.load([{"text": SLOW, "expires_at": "2026-01-01", "pinned": True}])
     dispute(memtend, (FAST, SLOW))
     [review] = open_reviews(memtend).values()
-    refused = memtend("review", "resolve", review, "--keep", "newer", expect=3)
-    assert "agents get neither" in refused.err
+    kept = memtend("review", "resolve", review, "--keep", "newer")
+    assert "agents get neither" in kept.err
+    memtend("undo", *memtend.column("SELECT id FROM runs WHERE flow = 'review'"))
     reworded = memtend("review", "resolve", review, "--text", "Ask kiln@example.com.")
     assert "redacted" in reworded.err
     assert memtend.sql("SELECT source, expires_at FROM memories") == [

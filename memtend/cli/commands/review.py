@@ -28,7 +28,7 @@ AllOption = Annotated[
     bool, Option("--all", help="Every open review that the other options select.")
 ]
 YesOption = Annotated[
-    bool, Option("--yes", help="Go ahead despite the cautions that `review list` shows.")
+    bool, Option("--yes", help="Approve an update even if its memory was reworded since.")
 ]
 
 
@@ -73,7 +73,7 @@ def _add_answer(name: str, description: str) -> None:
         from memtend.actions import review
 
         chosen = _chosen(home, review_ids, every, corpus, kind)
-        _settle(home, chosen, getattr(review, name), _session(every, yes), as_json)
+        _settle(home, chosen, getattr(review, name), _session(yes), as_json)
 
 
 _add_answer(
@@ -93,7 +93,6 @@ def resolve(
     to: Annotated[str, Option(help="With --changed, the id of the one that holds.")] = "newer",
     every: AllOption = False,
     corpus: options.AnyCorpusOption = None,
-    yes: YesOption = False,
     home: options.HomeOption = options.DEFAULT_HOME,
     as_json: options.JsonOption = False,
 ) -> None:
@@ -101,7 +100,7 @@ def resolve(
     from memtend.actions import review
 
     chosen = _chosen(home, review_ids, every, corpus, ReviewKind.CONFLICT)
-    session = _session(every, yes)
+    session = _session()
     if changed and keep is None and text is None:
         _settle(home, chosen, lambda tx, i, s: review.changed(tx, i, s, to), session, as_json)
     elif changed or to != "newer":
@@ -144,11 +143,11 @@ def _warnings(item: "ReviewItem") -> Iterator[str]:
         yield f"Left out, as their memories have changed since: {counted(item.outdated, 'step')}."
 
 
-def _session(every: bool, yes: bool) -> "ReviewSession":
+def _session(yes: bool = False) -> "ReviewSession":
     from memtend.actions.manual_run import local_user
     from memtend.actions.review import ReviewSession
 
-    return ReviewSession(local_user(), named=not every, confirmed=yes)
+    return ReviewSession(local_user(), confirmed=yes)
 
 
 def _chosen(

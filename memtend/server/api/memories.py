@@ -65,7 +65,8 @@ async def hand_over(context: ToSuggest, given: Handover, response: Response) -> 
         reading = backend.submit(corpus, said)
         return Received(read=reading.read, unchanged=reading.unchanged, kept_out=reading.kept_out)
 
-    return await context.state.threads.with_the_store(take)
+    threads = context.state.threads
+    return await (threads.with_the_store if given.learn_now else threads.in_a_group)(take)
 
 
 @router.post("/suggestions")
@@ -83,7 +84,7 @@ async def remember(
 ) -> StoredMemory:
     """Store a subject's memory, to be recalled at once. One for everyone is only suggested."""
     state, note = context.state, context.on_behalf(note)
-    return await state.threads.with_the_store(
+    return await state.threads.in_a_group(
         state.backend.remember, context.corpus, note, context.sender(idempotency_key)
     )
 
@@ -124,7 +125,7 @@ async def update(
         Which(context.corpus, correction.subject, memory_id),
         context.sender(idempotency_key),
     )
-    return await state.threads.with_the_store(state.backend.update, which, correction, by)
+    return await state.threads.in_a_group(state.backend.update, which, correction, by)
 
 
 @router.delete("/memories/{memory_id}")
@@ -136,6 +137,6 @@ async def delete(
 ) -> StoredMemory:
     """Delete a subject's memory, and give it back."""
     state, which = context.state, context.which(memory_id, subject)
-    return await state.threads.with_the_store(
+    return await state.threads.in_a_group(
         state.backend.delete, which, context.sender(idempotency_key)
     )
