@@ -1,7 +1,9 @@
 """The analysts' copy: the documented views, in a file that no writer ever opens."""
 
+import shutil
 from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,7 +12,7 @@ import duckdb
 from memtend.errors import InputError, MemtendError, NotFoundError
 from memtend.home import Home
 from memtend.publish.manifest import Manifest, read_manifest, write_manifest
-from memtend.store.connection import Sql, attach, attached, connect, opened, remove_database
+from memtend.store.connection import Sql, attach, attached, connect, remove_database
 from memtend.store.database import Store, Transaction
 from memtend.store.tables import audit, corpora
 
@@ -18,6 +20,9 @@ _HERE = Path(__file__).parent
 _READ_BY_ANALYSTS_TOOLS = "STORAGE_VERSION 'v1.4.0'"
 # With so many entries in the audit log, the copy takes about a second.
 _QUICK_ENTRIES = 20_000
+# Left alone, DuckDB would hold the whole store. Each thread needs a part of this.
+_THREADS, _MEMORY = 2, "600MB"
+_MEMORY_FOR_WIDE_ROWS = "16GB"
 
 
 class QueryResult(NamedTuple):
@@ -35,7 +40,7 @@ def define_views(tx: Transaction) -> dict[str, str]:
 def refresh(home: Home, *, with_use: bool = False) -> bool:
     """Write the copy anew if it is behind, and say whether it was. Use alone counts on request."""
     store, source = Store(home), home.private / "warehouse.source"
-    draft = home.private / "warehouse.new"
+    draft, spill = home.private / "warehouse.new", home.private / "warehouse.spill"
     home.require()
     with home.lock("publish"):
         try:
@@ -46,16 +51,17 @@ def refresh(home: Home, *, with_use: bool = False) -> bool:
                 return False
             # Writers wait only while the file is copied, and not while the views are worked out.
             store.copy_to(source)
-            with opened(source) as connection:
-                tx = Transaction(connection, home, tx.now)
-                made = _to_show(tx, shown)
-                _write_copy(tx, draft, made.in_analysts_copy)
+            try:
+                made = _copied(home, source, draft, spill, _MEMORY)
+            except duckdb.OutOfMemoryException:
+                made = _copied(home, source, draft, spill, _MEMORY_FOR_WIDE_ROWS)
             draft.replace(home.analysts_copy)
         except duckdb.IOException as error:
             raise MemtendError(f"Cannot write {home.analysts_copy}. {error}") from error
         finally:
             remove_database(source)
             remove_database(draft)
+            shutil.rmtree(spill, ignore_errors=True)
         with store.locked():
             write_manifest(home, made.but(corpora=read_manifest(home).corpora))
     return True
@@ -64,6 +70,17 @@ def refresh(home: Home, *, with_use: bool = False) -> bool:
 def is_quick_to_refresh(home: Home) -> bool:
     with Store(home).read() as tx:
         return audit.head(tx)[0] <= _QUICK_ENTRIES
+
+
+def _copied(home: Home, source: Path, draft: Path, spill: Path, memory: str) -> Manifest:
+    with closing(connect()) as connection:
+        connection.execute(f"SET threads = {_THREADS}; SET memory_limit = '{memory}'")
+        connection.execute("SET temp_directory = ?", [str(spill)])
+        attach(connection, source, "source")
+        tx = Transaction(connection.execute("USE source"), home, datetime.now(UTC))
+        made = _to_show(tx, Manifest())
+        _write_copy(tx, draft, made.in_analysts_copy)
+    return made
 
 
 def _to_show(tx: Transaction, manifest: Manifest) -> Manifest:

@@ -5,6 +5,7 @@ import duckdb
 import pytest
 
 from memtend.actions import erase
+from memtend.publish import analysts
 from memtend.store import migrate
 from memtend.store.connection import looked_up
 from memtend.store.database import Store
@@ -151,3 +152,9 @@ def test_a_lookup_uses_its_index_beside_another_filter(memtend):
     with Store(memtend.home).read() as tx:
         [(_, plan)] = tx.rows(query, ids=[memtend.id_of("Backups")])
     assert "Index Scan" in plan
+
+
+def test_the_analysts_copy_takes_more_memory_if_it_must(memtend, monkeypatch):
+    monkeypatch.setattr(analysts, "_MEMORY", "2MB")
+    memtend.load(FACTS)
+    assert memtend.texts() == sorted(FACTS)
