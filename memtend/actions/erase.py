@@ -16,7 +16,7 @@ from memtend.schemas.memory import Memory, new_id
 from memtend.schemas.plan import Change, Operation, Step
 from memtend.store.database import Store, Transaction
 from memtend.store.queries import history
-from memtend.store.tables import corpora, erasures, memories, tombstones
+from memtend.store.tables import corpora, erasures, memories, requests, tombstones
 
 _CHECKED = (
     "No row of the store still carries the keyed hash of what was erased.",
@@ -66,7 +66,7 @@ def erase_subject(
             erasure = _request(tx, Target.SUBJECT, subject, name, actor)
             if idempotency_key:
                 asked = repr((actor, subject, name, idempotency_key))
-                erasure = erasure.but(id=home.keyed("erasure", asked))
+                erasure = erasure.but(id=_id_of_request(tx, asked))
             if not erasures.is_recorded(tx, erasure.id):
                 _record(tx, erasure)
             ids.append(erasure.id)
@@ -74,6 +74,16 @@ def erase_subject(
     removed = sum((Counter(receipt.removed) for receipt in receipts), Counter[str]())
     codes = tuple(code for receipt in receipts for code in receipt.codes)
     return receipts[0].but(removed=dict(removed), codes=codes)
+
+
+def _id_of_request(tx: Transaction, asked: str) -> str:
+    """A retry gets the same id. A key that is used again long afterwards is a new request."""
+    erasure_id, since = tx.home.keyed("erasure", asked), tx.now - requests.REMEMBERED_FOR
+    while (
+        erasures.is_recorded(tx, erasure_id) and erasures.get(tx, erasure_id).requested_at < since
+    ):
+        erasure_id = tx.home.keyed("erasure", erasure_id)
+    return erasure_id
 
 
 def request_again(home: Home, past: Sequence[Erasure]) -> None:
@@ -202,7 +212,8 @@ def _delete_rows(tx: Transaction, erasure: Erasure) -> tuple[Erasure, list[Chang
 def _without(tx: Transaction, memory: Memory, erasure: Erasure) -> Change:
     after = None
     if trace := erasure.trace:
-        past = history.images_behind(tx, memory.id) if is_worded_by(memory, trace) else []
+        may_go_back = memory.metadata or is_worded_by(memory, trace)
+        past = history.images_behind(tx, memory.id) if may_go_back else []
         after = without_trace(memory, trace, past)
     reason = f"Erasure request {erasure.id}."
     return Change(operation=Operation.ERASE, before=memory, after=after, reason=reason)

@@ -143,7 +143,8 @@ def _said_again(twin: Memory, new: Memory) -> Memory:
         after = confirm(twin, [new])
     else:
         after = labelled_too(twin, [new]).but(renewed_at=new.renewed_at)
-    return after if twin.protected else after.but(expires_at=new.expires_at)
+    later = twin.expires_at and new.expires_at and max(twin.expires_at, new.expires_at)
+    return after if twin.protected else after.but(expires_at=later)
 
 
 def _step_for(tx: Transaction, corpus: str, write: Write, new: Memory | None) -> Step:
@@ -179,8 +180,11 @@ def _meaning(memory: Memory) -> tuple[str | None, ...]:
 
 
 def _request_key(tx: Transaction, corpus: str, write: Write) -> str | None:
-    who = (corpus, write.actor, write.subject, write.flow, write.memory_id)
-    return tx.home.keyed("request", repr((who, key))) if (key := write.idempotency_key) else None
+    """With the text in it, one key for two statements does not lose the second."""
+    if not write.idempotency_key:
+        return None
+    what = (write.flow, write.memory_id, write.note and write.note.text, write.idempotency_key)
+    return tx.home.keyed("request", repr((corpus, write.actor, write.subject, what)))
 
 
 def _as_before(memory: Memory | None) -> Memory | MemtendError:

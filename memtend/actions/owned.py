@@ -9,7 +9,7 @@ from memtend.recall.indexing import metadata_labels
 from memtend.rules.corpus_gates import require_enabled
 from memtend.schemas.base import storable
 from memtend.schemas.live import MemoryChange, MemoryPage, StoredMemory
-from memtend.schemas.memory import Memory
+from memtend.schemas.memory import Memory, Status
 from memtend.schemas.metadata import checked_metadata
 from memtend.schemas.policy import Privacy
 from memtend.schemas.requests import Listing
@@ -31,7 +31,10 @@ def owned(tx: Transaction, corpus: str, owner: str | None, memory_id: str) -> Me
 
 def get(home: Home, corpus: str, subject: str | None, memory_id: str) -> StoredMemory:
     with Store(home).read() as tx:
-        return StoredMemory.of(owned(tx, corpus, _owner(tx, corpus, subject), memory_id))
+        memory = owned(tx, corpus, _owner(tx, corpus, subject), memory_id)
+    if memory.status is not Status.ACTIVE:
+        _require_a_part_in([memory], home, subject)
+    return StoredMemory.of(memory)
 
 
 def history(home: Home, corpus: str, subject: str | None, memory_id: str) -> list[MemoryChange]:
@@ -41,6 +44,7 @@ def history(home: Home, corpus: str, subject: str | None, memory_id: str) -> lis
     images += (image for entry in entries for image in (entry.before, entry.after) if image)
     if {(image.corpus, image.subject) for image in images} != {(corpus, owner)}:
         raise NoSuchMemoryError
+    _require_a_part_in(images, home, subject)
     return [
         MemoryChange(
             operation=entry.operation,
@@ -90,6 +94,16 @@ def as_last_seen(home: Home, corpus: str, memory_id: str) -> StoredMemory | None
 def subjects_labelled(home: Home, corpus: str, metadata: Mapping[str, object]) -> list[str]:
     with Store(home).read() as tx:
         return memories.subjects_labelled(tx, corpus, checked_metadata(metadata))
+
+
+def _require_a_part_in(images: Iterable[Memory], home: Home, subject: str | None) -> None:
+    """In a shared corpus, a subject sees what agents are served and what they said themselves."""
+    theirs = home.subject_hash(subject)
+    if subject and not any(
+        image.subject or any(cited.subject_hash == theirs for cited in image.citations)
+        for image in images
+    ):
+        raise NoSuchMemoryError
 
 
 def _labels(memory: Memory) -> set[str]:

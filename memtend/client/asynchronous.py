@@ -4,7 +4,7 @@ import asyncio
 import os
 from collections.abc import Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial, wraps
+from functools import cache, partial, wraps
 from typing import Any, Concatenate, Generic, Literal, ParamSpec, Self, TypeVar, overload
 
 from memtend.client.client import Client, Conversations
@@ -16,9 +16,21 @@ P = ParamSpec("P")
 Plain = TypeVar("Plain")
 Result = TypeVar("Result")
 
+
+class _Pool:
+    """Threads do not survive a fork, so each process has its own."""
+
+    def __init__(self, size: int, name: str) -> None:
+        self._of_process = cache(lambda _: ThreadPoolExecutor(size, name))
+
+    @property
+    def threads(self) -> ThreadPoolExecutor:
+        return self._of_process(os.getpid())
+
+
 # Apart, so that writes that wait for the store cannot take the threads of recall.
-_READERS = ThreadPoolExecutor(32, "memtend-reader")
-_WRITERS = ThreadPoolExecutor(256, "memtend-writer")
+_READERS = _Pool(32, "memtend-reader")
+_WRITERS = _Pool(256, "memtend-writer")
 
 
 class _InThreads(Generic[Plain]):
@@ -27,14 +39,14 @@ class _InThreads(Generic[Plain]):
 
 
 def _awaitable(
-    method: Callable[Concatenate[Plain, P], Result], threads: ThreadPoolExecutor = _WRITERS
+    method: Callable[Concatenate[Plain, P], Result], pool: _Pool = _WRITERS
 ) -> Callable[Concatenate[_InThreads[Plain], P], Coroutine[Any, Any, Result]]:
     @wraps(method)
     async def call(self: _InThreads[Plain], /, *args: P.args, **kwargs: P.kwargs) -> Result:
         def work() -> Result:
             return method(self._plain(), *args, **kwargs)
 
-        return await asyncio.get_running_loop().run_in_executor(threads, work)
+        return await asyncio.get_running_loop().run_in_executor(pool.threads, work)
 
     return call
 
@@ -56,7 +68,9 @@ class AsyncClient(_InThreads[Client]):
         url: str | None = None,
         token: str | None = None,
     ) -> None:
-        opening = _READERS.submit(partial(Client, home, create=create, url=url, token=token))
+        opening = _READERS.threads.submit(
+            partial(Client, home, create=create, url=url, token=token)
+        )
         super().__init__(opening.result)
 
     create_corpus = _awaitable(Client.create_corpus)

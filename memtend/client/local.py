@@ -59,7 +59,8 @@ class LocalBackend:
         self._indexes = IndexCache(home)
         self._prefixes = Prefixes(home, self._indexes)
         self._usage = UseCounter(home)
-        self._writes = WriteQueue()
+        # Apart, so that no small write waits while a long conversation is redacted.
+        self._writes, self._handovers = WriteQueue(), WriteQueue()
         # As they were at the last write, which checks that they still are.
         self._corpora: dict[str, Corpus] = {}
         self._suggesting = threading.Lock()
@@ -114,7 +115,7 @@ class LocalBackend:
         return self._home.policy(corpus).read
 
     def submit(self, corpus: str, said: Sequence[Conversation]) -> Reading:
-        return self._writes.write(self._submit_all, corpus, said)
+        return self._handovers.write(self._submit_all, corpus, said)
 
     def learn_now(self, corpus: str, said: Sequence[Conversation]) -> Learnt:
         from memtend.actions.learn_now import learn_now
@@ -207,9 +208,15 @@ class LocalBackend:
     def _proposed(
         self, corpus: str, note: NewMemory, by: Sender, replaces: str | None
     ) -> StoredMemory:
+        from memtend.actions import owned
+
         if not (memory_id := self._suggest(corpus, note, by, replaces).memory_id):
             raise GateError("It is not stored: a person has removed or rejected this before.")
-        return self.get(Which(corpus, note.subject, memory_id))
+        try:
+            return self.get(Which(corpus, note.subject, memory_id))
+        except owned.NoSuchMemoryError:
+            # Someone else has suggested the same words, and the labels are theirs.
+            return owned.of_anyone(self._home, corpus, [memory_id])[0].but(metadata={})
 
     def _suggest(
         self, corpus: str, note: NewMemory, by: Sender, replaces: str | None

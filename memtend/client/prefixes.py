@@ -119,8 +119,13 @@ class Prefixes:
 
     def _stopgap(self, loaded: LoadedIndex, corpus: str, subject: str | None) -> Snapshot:
         """Until an erasure is published: the core without what it removed, frozen nowhere."""
-        with self._store.read() as tx:
-            return _snapshot(self._persona(corpus), _core(tx, loaded, corpus, subject))
+        try:
+            with Store(self._home, wait=_WAIT_SECONDS).read() as tx:
+                core = _core(tx, loaded, corpus, subject)
+        except BusyError:
+            index = self._indexes.latest(corpus).index
+            core = _chosen(self._home, index, corpus, subject, datetime.now(UTC))
+        return _snapshot(self._persona(corpus), core)
 
     def _chat(self, loaded: LoadedIndex, corpus: str, chat_id: str, subject: str | None) -> ChatKey:
         # In a shared corpus, everyone who speaks in a chat has the same prefix.

@@ -18,7 +18,9 @@ def redacted_metadata(metadata: Metadata, redactor: Redactor, subject: str | Non
             return {text(name): redacted(name, each) for name, each in value.items()}
         if isinstance(value, list):
             return [redacted(key, each) for each in value]
-        if value is None or isinstance(value, bool) or _is_an_id(key, value):
+        if value is None or isinstance(value, bool):
+            return value
+        if _is_an_id(key, value) and (redactor.keeps_subjects or value != subject):
             return value
         lead, line = f"{key}: ", text(f"{key}: {value}")
         if line == f"{lead}{value}":

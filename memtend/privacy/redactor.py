@@ -40,10 +40,14 @@ class Redactor:
         self._key = blake2b(key, person=b"redaction").digest()
         self._rules = rules
 
+    @property
+    def keeps_subjects(self) -> bool:
+        return self._detector.keeps_names
+
     def conversation(self, conversation: Conversation) -> Redacted:
         """Redact what was said, who said it and the arguments of tool calls."""
         placeholders = Placeholders(keep_names=self._detector.keeps_names)
-        if conversation.subject and not self._detector.keeps_names:
+        if conversation.subject and not self.keeps_subjects:
             placeholders.add_subject(conversation.subject)
         texts = iter(Rewriter(self._detector, placeholders).run(list(_fields(conversation))))
         messages = tuple(_refill(message, texts) for message in conversation.messages)

@@ -11,7 +11,8 @@ def is_worded_by(memory: Memory, trace: str) -> bool:
 
 def without_trace(memory: Memory, trace: str, past: Sequence[Memory]) -> Memory | None:
     """What they only confirmed loses that source. What they worded goes back to the last wording
-    that they had no part in, and goes if there is none.
+    that they had no part in, and goes if there is none. The metadata may be theirs, so it goes
+    back to what it was before they spoke.
 
     `past` has its earlier images and those of the memories merged into it, newest first.
     """
@@ -29,7 +30,13 @@ def without_trace(memory: Memory, trace: str, past: Sequence[Memory]) -> Memory 
             happened_on=earlier.happened_on,
             citations=earlier.citations,
         )
-    return memory.but(citations=tuple(c for c in memory.citations if not _is_theirs(c, trace)))
+    untouched = (m for m in past if not any(_is_theirs(c, trace) for c in m.citations))
+    labelled = next(untouched, memory.but(metadata={}, earlier_metadata=()))
+    return memory.but(
+        citations=tuple(c for c in memory.citations if not _is_theirs(c, trace)),
+        metadata=labelled.metadata,
+        earlier_metadata=labelled.earlier_metadata,
+    )
 
 
 def _is_theirs(citation: Citation, trace: str) -> bool:

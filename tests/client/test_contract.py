@@ -2,7 +2,10 @@
 
 import asyncio
 import inspect
+import subprocess
+import sys
 from contextlib import ExitStack
+from datetime import UTC, datetime
 
 import pytest
 
@@ -94,6 +97,30 @@ def test_what_would_reach_other_people_is_only_suggested(memory):
     [shop] = memory.recall("shop", corpus="people").memories
     with pytest.raises(GateError, match="for everyone"):
         memory.delete(shop.id, corpus="people")
+
+
+def test_a_subject_is_not_shown_what_another_has_only_suggested(memory):
+    ann, ben = ({"corpus": "team", "subject": name} for name in ("ann", "ben"))
+    waiting = memory.remember("Badgers are welcome here.", **ben, metadata={"ticket": "mole"})
+    assert memory.get(waiting.id, **ben).metadata == {"ticket": "mole"}
+    for read in (memory.get, memory.history):
+        with pytest.raises(NotFoundError):
+            read(waiting.id, **ann)
+    assert memory.remember("Badgers are welcome here.", **ann).metadata == {}
+
+
+def test_one_key_for_two_statements_loses_neither(memory):
+    said = ["I keep cats.", "I row on Sundays."]
+    assert [memory.remember(text, **ANN, idempotency_key="turn").text for text in said] == said
+
+
+def test_a_repeat_never_shortens_a_memorys_life(memory):
+    soon, never = datetime(2999, 1, 1, tzinfo=UTC), "9999-12-31T23:59:59-05:00"
+    assert memory.remember("I keep cats.", **ANN, expires_at=never).expires_at.year == 9999
+    assert memory.remember("I keep cats.", **ANN, expires_at=soon).expires_at.year == 9999
+    assert memory.remember("I keep cats.", **ANN).expires_at is None
+    assert memory.remember("I keep cats.", **ANN, expires_at=soon).expires_at is None
+    assert recalled(memory, ANN) == ["I keep cats."]
 
 
 def test_a_protected_memory_is_an_operators_to_change(memory, memtend):
@@ -192,3 +219,20 @@ def test_the_event_loop_goes_on_while_a_write_waits_for_the_store(memtend):
             return await write
 
     assert asyncio.run(talk()).status == "active"
+
+
+def test_an_asynchronous_client_works_after_a_fork(memtend):
+    program = """
+import asyncio, os, sys
+from memtend import AsyncClient
+client = AsyncClient(sys.argv[1])
+asyncio.run(client.browse(corpus="people"))
+if os.fork() == 0:
+    found = asyncio.run(asyncio.wait_for(client.browse(corpus="people"), 30))
+    print(found.text, flush=True)
+    os._exit(0)
+os.wait()
+"""
+    assert "shop" in subprocess.check_output(
+        [sys.executable, "-c", program, memtend.home.root], text=True
+    )

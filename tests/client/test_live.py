@@ -1,6 +1,7 @@
 """How an application's writes sit with the flows, the audit log and each other."""
 
 from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
 
 import pytest
 
@@ -8,6 +9,7 @@ from memtend import Client
 from memtend.actions import learn_now
 from memtend.errors import BusyError, GateError, InputError
 from memtend.flows.curate import curate_corpus
+from memtend.store.tables import requests
 from tests.support.product import chat
 
 ANN = {"corpus": "people", "subject": "ann"}
@@ -101,3 +103,29 @@ def test_what_was_deleted_is_learnt_again_only_from_new_messages(fresh):
     fresh.delete(told("c1")[0].id, **ANN)
     assert told("c1", "Thanks!") == ()
     assert len(told("c2")) == 1
+
+
+def test_a_shared_memory_keeps_no_label_of_someone_who_is_erased(fresh, memtend):
+    uma, rule = "6f1c2b9e-3d4a-4c5b-8e7f-0a1b2c3d4e5f", "Never deploy the shop on Fridays."
+    fresh.create_corpus("team", privacy="shared")
+    for subject, labels in (("ben", {"app": "wiki"}), (uma, {"user_id": uma, "topic": "bassoon"})):
+        said = chat(f"of {subject[:3]}", rule, subject=subject) | {"metadata": labels}
+        fresh.submit([said], corpus="team", learn_now=True)
+    [before] = fresh.recall("deploy", corpus="team").memories
+    assert before.metadata["topic"] == "bassoon"
+    assert memtend.files_holding(uma) == []
+
+    fresh.erase(subject=uma)
+    [after] = fresh.recall("deploy", corpus="team").memories
+    assert after.metadata == {"app": "wiki"}
+    assert memtend.files_holding("bassoon") == []
+
+
+def test_a_key_that_is_used_again_much_later_erases_again(fresh, monkeypatch):
+    first = fresh.erase(subject="ann", idempotency_key="erase-ann")
+    fresh.remember("I keep cats.", **ANN)
+    assert fresh.erase(subject="ann", idempotency_key="erase-ann") == first
+
+    monkeypatch.setattr(requests, "REMEMBERED_FOR", timedelta(0))
+    assert fresh.erase(subject="ann", idempotency_key="erase-ann").removed["memories"] == 1
+    assert texts(fresh) == []

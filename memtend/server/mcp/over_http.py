@@ -47,8 +47,8 @@ class RemoteTools:
         request.state.tool_caller = tools.ToolCaller(
             corpus, subject, caller.actor, may_suggest=caller.role.includes(TokenRole.SUGGEST)
         )
-        may_write = caller.role is TokenRole.WRITE and self._state.backend.reaches_only(
-            subject, corpus
+        may_write = caller.role is TokenRole.WRITE and await self._state.threads.from_the_index(
+            self._state.backend.reaches_only, subject, corpus
         )
         await self._sessions[may_write].handle_request(scope, receive, send)
 

@@ -9,7 +9,7 @@ from memtend.schemas.run import RunStatus
 from memtend.store.database import Transaction
 from memtend.store.tables import audit
 
-_REMEMBERED_FOR = timedelta(days=1)
+REMEMBERED_FOR = timedelta(days=1)
 
 
 def record(tx: Transaction, corpus: str, runs: Iterable[tuple[str, str, str, str | None]]) -> None:
@@ -31,7 +31,7 @@ def carried_out(tx: Transaction, keys: Collection[str]) -> dict[str, Memory | No
     runs = tx.rows(
         """SELECT request, id, started_at FROM store.runs
            WHERE started_at > $since AND request IN (SELECT unnest($keys::VARCHAR[]))""",
-        since=tx.now - _REMEMBERED_FOR,
+        since=tx.now - REMEMBERED_FOR,
         keys=keys,
     )
     entries = {key: audit.of_request(tx, run, in_utc(moment)) for key, run, moment in runs}
