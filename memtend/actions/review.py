@@ -139,6 +139,9 @@ def keep(tx: Transaction, review_id: str, choice: str, session: ReviewSession) -
     if choice == "both":
         return session.settle(tx, item.review, ReviewStatus.RESOLVED, Step())
     kept, dropped = _chosen_first(item, choice)
+    if dropped.protected and not kept.id.startswith(choice):
+        why = "that would delete a protected memory. Keep one by its id."
+        raise _NeedsACloserLookError(item.review, why)
     session.warn(item, f"keep {kept.id}")
     reason = f"A person resolved the conflict {review_id}."
     step = Step(
@@ -158,6 +161,9 @@ def changed(
     is_by_id = later.id.startswith(to)
     if not is_by_id and later.last_said_at == earlier.last_said_at:
         why = "both were said at once. Name the one that holds with --to."
+        raise _NeedsACloserLookError(review, why)
+    if not is_by_id and earlier.protected:
+        why = "that would end a protected memory. Name the one that holds with --to."
         raise _NeedsACloserLookError(review, why)
     session.warn(item, f"changed {later.id}")
     reason = f"A person settled the conflict {review_id} as a change."
