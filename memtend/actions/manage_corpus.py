@@ -44,7 +44,7 @@ def switch(
         corpus = before.but(enabled=enabled, engine=engine or before.engine)
         corpora.save(tx, corpus)
         if corpus != before:
-            ManualRun(name, "enable" if enabled else "disable", actor).apply(tx, [])
+            ManualRun(name, "enable" if enabled else "disable", actor).start(tx)
         if not enabled:
             tx.withdraw_corpus(name)
     return corpus

@@ -24,7 +24,7 @@ class ManualRun:
         self._corpus, self._flow, self._actor = corpus, flow, actor
         self._started = False
 
-    def apply(self, tx: Transaction, steps: Iterable[Step], *, approved: bool = True) -> Outcome:
+    def start(self, tx: Transaction) -> None:
         if not self._started:
             self._started = True
             record = RunRecord(
@@ -37,6 +37,9 @@ class ManualRun:
                 finished_at=tx.now,
             )
             runs.start(tx, record)
+
+    def apply(self, tx: Transaction, steps: Iterable[Step], *, approved: bool = True) -> Outcome:
+        self.start(tx)
         plan = Plan(run_id=self.run_id, corpus=self._corpus, actor=self._actor, steps=tuple(steps))
         outcome = apply(tx, plan, tx.home.policy(self._corpus).loss_guard, approved=approved)
         if outcome.held_because:

@@ -17,7 +17,7 @@ Plain = TypeVar("Plain")
 Result = TypeVar("Result")
 
 
-class _Pool:
+class _ThreadsOfAProcess:
     """Threads do not survive a fork, so each process has its own."""
 
     def __init__(self, size: int, name: str) -> None:
@@ -29,8 +29,8 @@ class _Pool:
 
 
 # Apart, so that writes that wait for the store cannot take the threads of recall.
-_READERS = _Pool(32, "memtend-reader")
-_WRITERS = _Pool(256, "memtend-writer")
+_READERS = _ThreadsOfAProcess(32, "memtend-reader")
+_WRITERS = _ThreadsOfAProcess(256, "memtend-writer")
 
 
 class _InThreads(Generic[Plain]):
@@ -39,7 +39,7 @@ class _InThreads(Generic[Plain]):
 
 
 def _awaitable(
-    method: Callable[Concatenate[Plain, P], Result], pool: _Pool = _WRITERS
+    method: Callable[Concatenate[Plain, P], Result], pool: _ThreadsOfAProcess = _WRITERS
 ) -> Callable[Concatenate[_InThreads[Plain], P], Coroutine[Any, Any, Result]]:
     @wraps(method)
     async def call(self: _InThreads[Plain], /, *args: P.args, **kwargs: P.kwargs) -> Result:

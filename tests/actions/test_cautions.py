@@ -41,7 +41,10 @@ def test_an_update_to_a_protected_memory_comes_with_a_warning(memtend, suggest):
     suggest("It cools in 3 hours.")
     memtend("memory", "protect", memtend.id_of(FAST))
     assert "in place of a protected memory" in memtend("review", "list").out
-    assert "in place of a protected memory" in memtend("review", "approve", "--all").err
+    assert (
+        "in place of a protected memory"
+        in memtend("review", "approve", "--all", "--kind", "suggestion").err
+    )
 
 
 def test_an_update_that_a_person_reworded_is_theirs_once_approved(memtend, suggest):

@@ -14,6 +14,7 @@ from memtend.engines.local.forgetting import verdicts_on
 from memtend.engines.local.new_values import replaced_values
 from memtend.engines.local.remainders import remainders
 from memtend.rules.guards import is_hearsay
+from memtend.schemas.conversation import Role
 from memtend.schemas.memory import Memory, RequestToForget
 from memtend.schemas.policy import Policy
 from memtend.schemas.verdict import Action, JudgeBatch, Judgement, Link, Promotion, Verdict
@@ -29,6 +30,9 @@ _SURE_OF_A_TEAM = 0.85
 _CLOSE = 0.55
 # Talk between people is kept generously, and much of it only sounds alike.
 _SURE_IN_TALK = 0.98
+# There the head is hardly ever so sure of two texts that are further apart, so it is not asked.
+_CLOSE_IN_TALK = 0.85
+_UNNAMED = {"", *(role.title() for role in Role)}
 _REASONS = {
     Relation.SAME: "One restates the other.",
     Relation.CHANGED: "The later one says that this has changed.",
@@ -40,16 +44,17 @@ _REASONS = {
 def judge(batches: Sequence[JudgeBatch], policy: Policy) -> list[Judgement]:
     """Pairs are settled across all batches at once, so that no two verdicts work at odds."""
     known = {m.id: m for batch in batches for m in batch.shown.values()}
+    in_talk = _subjects_in_talk(known)
     links = {
         frozenset((link.memory_id, link.other_id)): _earlier_first(link, known)
         for batch in batches
         for link in batch.links
         if not isinstance(known[link.memory_id], RequestToForget)
+        if link.similarity >= _CLOSE_IN_TALK or known[link.memory_id].subject not in in_talk
     }
     closest_first = sorted(links.values(), key=lambda link: -link.similarity)
     found = compare([_pair(link, known) for link in closest_first])
     every = list(zip(closest_first, found, strict=True))
-    in_talk = _subjects_in_talk(known)
     compared = [
         (link, each)
         for link, each in every
@@ -93,9 +98,7 @@ def _subjects_in_talk(known: Memories) -> set[str | None]:
     speakers = defaultdict(set)
     for memory in known.values():
         speakers[memory.subject].add(read(memory.text).speaker)
-    return {
-        subject for subject, names in speakers.items() if subject and len(names - {None, ""}) > 1
-    }
+    return {subject for subject, names in speakers.items() if subject and len(names - _UNNAMED) > 1}
 
 
 def _holds_in_talk(pair: tuple[str, str], found: Comparison) -> bool:

@@ -5,7 +5,7 @@ from collections import Counter
 from memtend.pipeline.extract.reading import Selection
 from memtend.pipeline.rebuild.rereading import read_again
 from memtend.pipeline.runs.run import Run
-from memtend.rules.rebuilding.staying import Decisions, staying
+from memtend.rules.rebuilding.staying import PeoplesDecisions, staying
 from memtend.schemas.counts import Unlearnt
 from memtend.schemas.memory import Memory, new_id
 from memtend.schemas.plan import Change, Operation, Step
@@ -38,8 +38,8 @@ def unlearn(run: Run, selection: Selection) -> Unlearnt:
     return Unlearnt(conversations=len(readable), unread=len(coverage.unread), memories=removed)
 
 
-def decisions_in(tx: Transaction, name: str) -> Decisions:
-    return Decisions(rebuilds.touched_by_people(tx, name), Dismissed(tx, name))
+def decisions_in(tx: Transaction, name: str) -> PeoplesDecisions:
+    return PeoplesDecisions(rebuilds.touched_by_people(tx, name), Dismissed(tx, name))
 
 
 def _remove_memories(run: Run, tx: Transaction, readable: set[str]) -> tuple[int, dict[str, Stay]]:

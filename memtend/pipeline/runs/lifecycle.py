@@ -45,8 +45,8 @@ def running(
     # A rebuild is a dry run whose losses a person weighs, by applying it.
     is_rebuild = flow == REBUILD
     approved, dry = approved or is_rebuild, dry or is_rebuild
-    record, report = _record(name, policy, flow, prefect_run_id), RunReport()
     with _holding(home, name, wait), ExitStack() as stack:
+        record, report = _record(name, policy, flow, prefect_run_id), RunReport()
         store.remove_scratch_copies()
         with store.write() as tx:
             require_enabled(corpora.get(tx, name))

@@ -10,7 +10,7 @@ from memtend.schemas.rebuild import Stay
 
 
 @dataclass(frozen=True)
-class Decisions:
+class PeoplesDecisions:
     """What people have done in a corpus."""
 
     touched: Container[str]
@@ -33,7 +33,7 @@ class Decisions:
 
 def staying(
     memories: Sequence[Memory],
-    decisions: Decisions,
+    decisions: PeoplesDecisions,
     disputed: Container[str],
     readable: Container[str | None],
 ) -> dict[str, Stay]:

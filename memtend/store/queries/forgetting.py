@@ -7,12 +7,14 @@ import math
 from collections.abc import Collection
 from datetime import datetime, timedelta
 
+from memtend.rules import marks
 from memtend.rules.forgetting import ForgetFacts
 from memtend.schemas.memory import Priority
 from memtend.schemas.policy import Forgetting
 from memtend.store.connection import AMONG_IDS
 from memtend.store.database import Transaction
 from memtend.store.tables import memories, profiles
+from memtend.store.tables.reviews import Dismissed
 
 _THE_CORPUS = "FROM store.memories WHERE corpus = $corpus"
 _CORE = f"""{_THE_CORPUS} AND priority IN ('strong', 'constraint')
@@ -46,6 +48,10 @@ def at_risk(
     if policy.subject_capacity:
         ids.update(_of_overfull_subjects(tx, corpus, policy.subject_capacity))
     if policy.capacity and count > policy.capacity:
+        # What a person has refused to crowd out must not be counted among the others.
+        if dismissed := Dismissed(tx, corpus):
+            every = tx.column(f"SELECT id {rivals}", corpus=corpus)
+            ids.update(each for each in every if marks.crowding_out(each) in dismissed)
         ids.update(
             tx.column(
                 f"""WITH chosen AS ({rivals}) SELECT id FROM ({_FACTS}) WHERE NOT spared

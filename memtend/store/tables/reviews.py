@@ -197,8 +197,11 @@ class Dismissed:
                    AND run_id NOT IN (SELECT id FROM store.runs WHERE status = 'undone')"""
         self._marks = frozenset(tx.column(query, corpus=corpus))
 
+    def __bool__(self) -> bool:
+        return bool(self._marks)
+
     def __contains__(self, mark: object) -> bool:
-        return bool(self._marks) and self._home.keyed("mark", str(mark)) in self._marks
+        return bool(self) and self._home.keyed("mark", str(mark)) in self._marks
 
 
 def undismiss(tx: Transaction, corpus: str, marks: Iterable[str]) -> None:
