@@ -14,9 +14,10 @@ from filelock import Timeout
 from memtend.home import Home
 from memtend.pipeline.runs import embedding
 from memtend.publish import compaction
+from memtend.publish.array_files import write_arrays
 from memtend.publish.backlog import index_and_backlog, name_of_disputed, usable_index
 from memtend.publish.manifest import PublishedCorpus, PublishedIndex, read_manifest, show
-from memtend.publish.segment import Keys, Segment, keys_of, write_arrays
+from memtend.publish.segment import Keys, Segment, keys_of
 from memtend.recall.index import Index
 from memtend.recall.indexing import segment_of
 from memtend.schemas.corpus import Corpus

@@ -5,9 +5,7 @@ asked about. An index is a list of segments, in which a later one replaces rows 
 """
 
 import hashlib
-import json
-import mmap
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
 from itertools import pairwise
 from pathlib import Path
@@ -15,9 +13,8 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from safetensors.numpy import save
 
-from memtend.home import replace_file
+from memtend.publish.array_files import open_arrays, write_arrays
 
 Keys = NDArray[np.uint64]
 Places = NDArray[np.intp]
@@ -48,8 +45,8 @@ ROW = np.dtype(
 )
 # Long enough that nobody can choose a subject's name to collide with another's.
 _SUBJECT = np.dtype("S16")
-_HEADER_LENGTH_BYTES = 8
-_DTYPES = {"I8": "i1", "U8": "u1", "I32": "<i4", "I64": "<i8", "U64": "<u8"}
+# The large arrays.
+_READ_IN_PIECES = ("rows", "vectors", "records", "terms", "holders", "counts")
 
 
 class Span(NamedTuple):
@@ -119,16 +116,11 @@ class Segment:
 
     @classmethod
     def mapped(cls, path: Path, *, scattered: bool = False) -> Self:
-        """`scattered` is for a reader of a few rows here and there, who needs no read-ahead."""
-        arrays = map_arrays(path, scattered=scattered)
+        """`scattered` is for a reader of a few rows here and there, who takes only slices."""
+        arrays = open_arrays(path, _READ_IN_PIECES if scattered else ())
         for name, dtype in (("rows", ROW), ("subjects", _SUBJECT)):
             arrays[name] = arrays[name].view(dtype)
         return cls(**arrays)
-
-    def release(self) -> None:
-        """Give back the pages that were read. The system's cache keeps them for the next time."""
-        if isinstance(whole := self.ids.base, mmap.mmap) and hasattr(mmap, "MADV_DONTNEED"):
-            whole.madvise(mmap.MADV_DONTNEED)
 
     def write(self, path: Path) -> None:
         arrays = {field.name: getattr(self, field.name) for field in fields(self)}
@@ -146,7 +138,7 @@ class Segment:
         return Span(*map(slice, *self.starts[first : first + 2].tolist()))
 
     def record(self, row: int) -> bytes:
-        return self.records[self.record_starts[row] : self.record_starts[row + 1]].tobytes()
+        return self.records[slice(*self.record_starts[row : row + 2].tolist())].tobytes()
 
     def postings(self, span: Span, terms: Keys) -> list[slice]:
         """For each term, where its postings lie."""
@@ -193,25 +185,6 @@ def merged(parts: Sequence[tuple[Segment, Mask]], replaces: Keys) -> Segment:
         Postings(*map(np.concatenate, zip(*postings, strict=True))),
         replaces,
     )
-
-
-def write_arrays(path: Path, arrays: Mapping[str, NDArray[Any]]) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    replace_file(path, save({name: np.ascontiguousarray(each) for name, each in arrays.items()}))
-
-
-def map_arrays(path: Path, *, scattered: bool = False) -> dict[str, NDArray[Any]]:
-    """The safetensors library would copy them."""
-    with path.open("rb") as file:
-        whole = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-    if scattered and hasattr(mmap, "MADV_RANDOM"):
-        whole.madvise(mmap.MADV_RANDOM)
-    start = _HEADER_LENGTH_BYTES + int.from_bytes(whole[:_HEADER_LENGTH_BYTES], "little")
-    arrays = {}
-    for name, about in json.loads(whole[_HEADER_LENGTH_BYTES:start]).items():
-        offset = start + about["data_offsets"][0]
-        arrays[name] = np.ndarray(about["shape"], _DTYPES[about["dtype"]], whole, offset)
-    return arrays
 
 
 def _digest(text: str, size: int) -> bytes:

@@ -29,12 +29,18 @@ _LATEST_ZONE = timedelta(hours=12)
 _VECTORS_AT_ONCE = 1024
 
 
-class _Part(NamedTuple):
+class Part(NamedTuple):
+    """One subject's rows in one segment."""
+
     segment: Segment
     span: Span
-    # The segment's place in the index, and the subject's among those asked for.
+    # The segment's place in the index.
     age: int
-    owner: int
+
+
+def parts_of(segments: Sequence[Segment], subject: bytes) -> list[Part]:
+    spans = enumerate(segment.span(subject) for segment in segments)
+    return [Part(segments[age], span, age) for age, span in spans if span]
 
 
 class MemoryColumns:
@@ -43,23 +49,18 @@ class MemoryColumns:
     def __init__(
         self,
         segments: Sequence[Segment],
-        subjects: Sequence[bytes],
+        of_each_subject: Sequence[Sequence[Part]],
         disputed: Keys,
         withdrawn: Keys,
     ) -> None:
-        self._parts = parts = [
-            _Part(segment, span, age, owner)
-            for owner, subject in enumerate(subjects)
-            for age, segment in enumerate(segments)
-            if (span := segment.span(subject))
-        ]
+        self._parts = parts = [part for each in of_each_subject for part in each]
         # A place counts through all rows of the parts, those that were replaced too.
         sizes = [part.span.rows.stop - part.span.rows.start for part in parts]
         self._starts = np.cumsum([0, *sizes])
         found = b"".join(part.segment.rows[part.span.rows].tobytes() for part in parts)
         every = np.frombuffer(found, ROW)
         ages = np.repeat([part.age for part in parts], sizes)
-        owners = np.repeat([part.owner for part in parts], sizes)
+        owners = np.repeat([n for n, each in enumerate(of_each_subject) for _ in each], sizes)
 
         places = np.flatnonzero(_still_count(every["id"].copy(), ages, segments, withdrawn))
         order = np.lexsort((every["arrival"][places], every["said"][places], owners[places]))
@@ -100,7 +101,8 @@ class MemoryColumns:
             yield memory if is_plain else memory.but(has_passed=has_passed, disputed=bool(disputed))
 
     def vectors(self, rows: Rows) -> Vectors:
-        steps = np.array([segment.vectors[row] for segment, row in self._sources(rows)], np.float32)
+        found = [segment.vectors[row : row + 1][0] for segment, row in self._sources(rows)]
+        steps = np.array(found, np.float32)
         scaled: Vectors = steps * self._scales[rows, None] if len(rows) else steps
         return scaled
 

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import date, datetime
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -13,7 +14,7 @@ from memtend.models.heads.relevance import as_answers, odds_of_fitting
 from memtend.publish.segment import Keys, Segment, keys_of, subject_key
 from memtend.recall.as_of import last_moment
 from memtend.recall.block_builder import BlockBuilder
-from memtend.recall.columns import MemoryColumns
+from memtend.recall.columns import MemoryColumns, Part, parts_of
 from memtend.recall.indexing import EVERY_PROJECT, label, metadata_labels
 from memtend.recall.ranking import relevance
 from memtend.recall.search import MATCH_ODDS, IndexSearch
@@ -137,16 +138,20 @@ class Index:
         rows = np.flatnonzero(columns.served(now) & columns.in_profile & ~columns.is_core)
         return sorted(_by_id(columns.memories(rows, now)), key=lambda m: m.created_at, reverse=True)
 
+    @cached_property
+    def _for_everyone(self) -> list[Part]:
+        return parts_of(self._segments, _EVERYONE)
+
     def _columns(self, subject: str | None) -> MemoryColumns:
         """All that a subject may see: the memories that are for everyone, and its own."""
         key = subject_key(subject)
         with self._gathering:
-            if key not in self._gathered and not any(s.span(key) for s in self._segments):
+            own = [] if key in self._gathered or key == _EVERYONE else parts_of(self._segments, key)
+            if key not in self._gathered and not own:
                 key = _EVERYONE
             if key not in self._gathered:
-                subjects = list(dict.fromkeys((_EVERYONE, key)))
                 self._gathered[key] = MemoryColumns(
-                    self._segments, subjects, self._disputed, self._withdrawn
+                    self._segments, (self._for_everyone, own), self._disputed, self._withdrawn
                 )
             return self._gathered[key]
 

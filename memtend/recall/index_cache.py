@@ -1,23 +1,19 @@
 """The published indexes of a home, mapped once and followed as segments come and go."""
 
 import threading
-from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import count
 from zipfile import BadZipFile
 
 from memtend.errors import GateError, MemtendError, NotFoundError
 from memtend.home import Home
+from memtend.publish.array_files import open_arrays
 from memtend.publish.manifest import PublishedCorpus, PublishedIndex, read_manifest
-from memtend.publish.segment import Segment, keys_of, map_arrays
+from memtend.publish.segment import Segment, keys_of
 from memtend.recall import format_1
 from memtend.recall.index import Index
 from memtend.schemas.policy import Privacy
 from memtend.store import withdrawals
-
-# Otherwise a process that serves many subjects would come to hold the whole index.
-_USES_A_RELEASE = 16
 
 
 @dataclass(frozen=True)
@@ -39,14 +35,10 @@ class IndexCache:
         self._home = home
         self._loaded: dict[str, LoadedIndex] = {}
         self._loading = threading.Lock()
-        self._uses = defaultdict[str, Iterator[int]](count)
 
     def latest(self, corpus: str) -> LoadedIndex:
         state = self._servable(corpus)
         held = self._loaded.get(corpus)
-        if held and _is_scattered(held.about) and not next(self._uses[corpus]) % _USES_A_RELEASE:
-            for segment in held.segments.values():
-                segment.release()
         if held and (held.about, held.withdrawals) == state:
             return held
         with self._loading:
@@ -109,7 +101,7 @@ class IndexCache:
             for name in about.index.segments
         }
         disputed = about.index.disputed
-        keys = map_arrays(folder / disputed)["ids"] if disputed else keys_of(())
+        keys = open_arrays(folder / disputed)["ids"] if disputed else keys_of(())
         return segments, Index(list(segments.values()), about.index.model, keys)
 
     def _damaged(self) -> MemtendError:
