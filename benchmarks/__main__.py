@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 from benchmarks import (
     beside_floor,
     beside_mem0,
+    beside_peers,
     growth,
     judged,
     live,
@@ -53,6 +54,7 @@ GROUPS: dict[str, list[Benchmark]] = {
         long_talk.talk,
         privacy.leaks,
     ],
+    "compared": [beside_peers.peers],
     "public": [long_talk.locomo, quality.sick, privacy.presidio],
     "paid": [judged.judged],
 }
@@ -80,7 +82,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def _parser() -> argparse.ArgumentParser:
     def path(given: str) -> Path:
-        # Not resolved: an environment's Python is a link that must keep its own place.
         if not Path(given).exists():
             raise argparse.ArgumentTypeError(f"{given} does not exist")
         return Path(given).absolute()
@@ -96,7 +97,7 @@ def _parser() -> argparse.ArgumentParser:
     add("names", nargs="+", choices=BY_NAME, metavar="NAME", help="a benchmark or a group")
     add("--scale", type=float, default=1, help="multiplies sizes; targets are for 1")
     add("--data", type=path, help="the folder of data sets")
-    add("--mem0", type=path, help="the Python of mem0's environment")
+    add("--hindsight", metavar="URL", help="for `peers`: a running Hindsight server")
     add("--settings", type=path, help="a memtend.toml for the quality benchmarks")
     add("--answerer", metavar="MODEL", help="for `judged`: answers from the recall")
     add("--grader", metavar="MODEL", help="for `judged`: grades those answers")

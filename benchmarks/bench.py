@@ -37,7 +37,7 @@ class Bench:
     cleanup: ExitStack
     scale: float = 1
     data: Path | None = None
-    mem0: Path | None = None
+    hindsight: str | None = None
     prefect: str | None = None
     settings: Path | None = None
     answerer: str | None = None

@@ -1,6 +1,6 @@
 """Questions about months of talk between two people, answered from what is recalled."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
@@ -12,6 +12,7 @@ from benchmarks.matching import content_stems
 from benchmarks.workload import Record
 from memtend import Client
 
+BUDGETS = [250, 1000]
 _CORPUS = "talk"
 
 
@@ -28,12 +29,12 @@ class Remembered:
 
 def talk(bench: Bench) -> Iterator[Figure]:
     """How much of each answer is in 250 and in 1,000 recalled tokens."""
-    yield from _answer_words(own_talk(bench))
+    yield from _figures(own_talk(bench))
 
 
 def locomo(bench: Bench) -> Iterator[Figure]:
     """The same on LoCoMo, whose dialogues were used in development."""
-    yield from _answer_words(locomo_talk(bench))
+    yield from _figures(locomo_talk(bench))
 
 
 def own_talk(bench: Bench) -> Remembered:
@@ -53,12 +54,18 @@ def _learnt(bench: Bench, chats: list[Record], questions: list[Record]) -> Remem
     return Remembered(bench.cleanup.enter_context(Client(memtend.home)), questions, stored / said)
 
 
-def _answer_words(learnt: Remembered) -> Iterator[Figure]:
-    for budget in (250, 1000):
-        shares = [
-            len(answer & content_stems(learnt.recalled(asked, budget))) / len(answer)
-            for asked in learnt.questions
-            if (answer := content_stems(asked["answer"]) - content_stems(asked["question"]))
-        ]
+def answer_words(questions: Sequence[Record], recalled: Sequence[str]) -> list[float]:
+    """For each answer that has words of its own, the share of them that was recalled."""
+    return [
+        len(answer & content_stems(text)) / len(answer)
+        for asked, text in zip(questions, recalled, strict=True)
+        if (answer := content_stems(asked["answer"]) - content_stems(asked["question"]))
+    ]
+
+
+def _figures(learnt: Remembered) -> Iterator[Figure]:
+    for budget in BUDGETS:
+        recalled = [learnt.recalled(asked, budget) for asked in learnt.questions]
+        shares = answer_words(learnt.questions, recalled)
         yield Figure(f"answer words in {budget:,} tokens, of {len(shares)} answers", fmean(shares))
     yield Figure("text stored over text said", learnt.stored_over_said)

@@ -1,25 +1,89 @@
-"""mem0's side of the benchmarks, run by the Python of mem0's own environment.
+"""mem0's side of the benchmarks. Each job is called `apart`, with `environment_for` its folder."""
 
-It reads a job as JSON from standard input, and prints its times as JSON.
-"""
-
-import json
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from benchmarks import jobs, stopwatch, trial
+from benchmarks.trial import Trial, TrialResult
+from benchmarks.workload import Record
 from memtend.models.embedding import embed
+from memtend.recall.block import spell
 
 _USER = "everyone"
+# More than fit the largest budget.
+_RESULTS = 60
 
 
-class SameEmbedder:
+def environment_for(folder: Path) -> dict[str, str]:
+    """memtend must have run first: mem0 may not download the embedding model."""
+    return {"MEM0_TELEMETRY": "False", "MEM0_DIR": str(folder), "HF_HUB_OFFLINE": "1"}
+
+
+def import_and_search(
+    folder: Path, endpoint: str, memories: Sequence[str], queries: Sequence[str]
+) -> tuple[float, list[float]]:
+    """The seconds of the import, and of each search."""
+    said, searches = [{"role": "user", "content": text} for text in memories], []
+    with _opened(folder, endpoint) as store:
+        with stopwatch.timed() as importing:
+            stored = store.add(said, user_id=_USER, infer=False)["results"]
+        if len(stored) != len(said):
+            raise RuntimeError(f"mem0 stored {len(stored)} of {len(said)} memories.")
+        for query in (queries[0], *queries):
+            started = time.perf_counter()
+            if not store.search(query, filters={"user_id": _USER})["results"]:
+                raise RuntimeError(f"mem0 found nothing for {query!r}.")
+            searches.append(time.perf_counter() - started)
+    return importing.timing.seconds, searches[1:]
+
+
+def add(folder: Path, endpoint: str, chats: Sequence[Record]) -> list[float]:
+    seconds = []
+    with _opened(folder, endpoint) as store:
+        for chat in chats:
+            started = time.perf_counter()
+            store.add(chat["messages"], user_id=chat["subject"])
+            seconds.append(time.perf_counter() - started)
+    return seconds
+
+
+def on_trial(folder: Path, endpoint: str, work: Trial) -> TrialResult:
+    with _opened(folder, endpoint) as store:
+        return trial.run(work, _WithoutAModel(store))
+
+
+class _WithoutAModel:
+    def __init__(self, store: Any) -> None:
+        self._store = store
+
+    def take_in(self, chats: list[Record]) -> None:
+        for chat in chats:
+            for text, moment in trial.turns_of(chat):
+                day = {"day": spell(datetime.fromisoformat(moment))}
+                self._store.add(text, user_id=chat["subject"], metadata=day, infer=False)
+
+    def recall(self, subject: str, question: str, budgets: list[int]) -> Iterator[str]:
+        found = self._store.search(question, filters={"user_id": subject}, top_k=_RESULTS)
+        lines = [(each["memory"], each["metadata"]["day"]) for each in found["results"]]
+        yield from (trial.within(budget, lines) for budget in budgets)
+
+    def remember(self, subject: str, text: str) -> None:
+        self._store.add(text, user_id=subject, metadata={"day": "today"}, infer=False)
+
+    def peak_mib(self) -> float:
+        return stopwatch.peak_mib()
+
+
+class _SameEmbedder:
     """memtend's embedder, called in this process, so that mem0 pays for no HTTP request."""
 
-    def __init__(self, model: str) -> None:
-        self._model = model
+    def __init__(self) -> None:
+        self._model = jobs.embedding_model()
 
     def embed(self, text: str, memory_action: str | None = None) -> list[float]:
         return self.embed_batch([text])[0]
@@ -29,26 +93,9 @@ class SameEmbedder:
         return vectors
 
 
-def open_store(folder: Path, model: str, endpoint: str) -> Any:
-    from mem0 import Memory  # type: ignore[import-not-found]
-
-    embedder = SameEmbedder(model)
-    scripted = {"model": "scripted", "api_key": "none", "openai_base_url": endpoint}
-    qdrant = {"path": str(folder / "qdrant"), "embedding_model_dims": len(embedder.embed("width"))}
-    store = Memory.from_config(
-        {
-            "llm": {"provider": "openai", "config": scripted},
-            "embedder": {"provider": "openai", "config": scripted},
-            "vector_store": {"provider": "qdrant", "config": qdrant},
-            "history_db_path": str(folder / "history.db"),
-        }
-    )
-    store.embedding_model = embedder
-    return store
-
-
-def main() -> None:
-    job, strayed = json.load(sys.stdin), []
+@contextmanager
+def _opened(folder: Path, endpoint: str) -> Iterator[Any]:
+    strayed = []
 
     def keep_to_loopback(event: str, arguments: tuple[Any, ...]) -> None:
         if event == "socket.connect":
@@ -63,35 +110,22 @@ def main() -> None:
             raise PermissionError(f"The benchmark keeps mem0 from reaching {host}.")
 
     sys.addaudithook(keep_to_loopback)
-    store = open_store(Path(job["folder"]), job["model"], job["endpoint"])
+    from mem0 import Memory
 
-    started = time.perf_counter()
-    said = [{"role": "user", "content": text} for text in job["memories"]]
-    stored = store.add(said, user_id=_USER, infer=False)["results"] if said else []
-    import_seconds = time.perf_counter() - started
-
-    searches = []
-    for query in job["queries"][:1] + job["queries"]:
-        started = time.perf_counter()
-        found = store.search(query, filters={"user_id": _USER})["results"]
-        searches.append(time.perf_counter() - started)
-        if not found:
-            sys.exit(f"mem0 found nothing for {query!r}.")
-
-    adds = []
-    for chat in job["conversations"]:
-        started = time.perf_counter()
-        store.add(chat["messages"], user_id=chat["subject"])
-        adds.append(time.perf_counter() - started)
-
+    embedder = _SameEmbedder()
+    scripted = {"model": "scripted", "api_key": "none", "openai_base_url": endpoint}
+    qdrant = {"path": str(folder / "qdrant"), "embedding_model_dims": len(embedder.embed("width"))}
+    store = Memory.from_config(
+        {
+            "llm": {"provider": "openai", "config": scripted},
+            "embedder": {"provider": "openai", "config": scripted},
+            "vector_store": {"provider": "qdrant", "config": qdrant},
+            "history_db_path": str(folder / "history.db"),
+        }
+    )
+    store.embedding_model = embedder
+    yield store
+    store.vector_store.client.close()
     # mem0 swallows many errors, so a refusal may not have stopped it.
     if strayed:
-        sys.exit(f"mem0 tried to reach {', '.join(strayed)}.")
-    if len(stored) != len(said):
-        sys.exit(f"mem0 stored {len(stored)} of {len(said)} memories.")
-    times = {"import_seconds": import_seconds, "search_seconds": searches[1:], "add_seconds": adds}
-    print(json.dumps(times))
-
-
-if __name__ == "__main__":
-    main()
+        raise RuntimeError(f"mem0 tried to reach {', '.join(strayed)}.")

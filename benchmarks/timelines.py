@@ -11,13 +11,13 @@ from benchmarks.workload import Record
 from memtend import Client
 from memtend.schemas.recall import Recalled
 
-_BUDGET_TOKENS = 200
+BUDGET_TOKENS = 200
 
 
 def timelines(bench: Bench) -> Iterator[Figure]:
     """Fourteen people's year of chats, and questions about now, then and nothing at all."""
     people, memtend = bench.held_out("timelines"), Installed(bench)
-    chats = memtend.file(chat for person in people for chat in _chats(person))
+    chats = memtend.file(chat for person in people for chat in chats_of(person))
     memtend.flow("run", chats, "--corpus", "people", "--privacy", "personal")
     stored = memtend.sql("SELECT subject, lower(text) AS text, valid_to FROM memory_history")
 
@@ -32,7 +32,7 @@ def timelines(bench: Bench) -> Iterator[Figure]:
     yield Figure("open reviews", len(memtend.sql("FROM reviews WHERE status = 'open'")))
 
 
-def _chats(person: Record) -> Iterator[Record]:
+def chats_of(person: Record) -> Iterator[Record]:
     for chat in person["conversations"]:
         messages = [
             {"role": "assistant" if n % 2 else "user", "content": turn, "timestamp": chat["date"]}
@@ -50,7 +50,7 @@ def _trials(client: Client, person: Record, own: Sequence[Record]) -> Iterator[t
 
     for asked in person["questions"]:
         kind, wanted = asked["kind"], asked["want"]
-        scope = {"corpus": "people", "subject": person["subject"], "budget": _BUDGET_TOKENS}
+        scope = {"corpus": "people", "subject": person["subject"], "budget": BUDGET_TOKENS}
         found = client.recall(asked["question"], **scope, as_of=asked.get("as_of")).memories
         strict = client.recall(asked["question"], **scope, only_relevant=True).memories
         if kind == "absent":
