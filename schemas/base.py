@@ -22,7 +22,11 @@ class Frozen(BaseModel):
 
 def in_utc(moment: datetime) -> datetime:
     """A time without a zone is taken to be UTC."""
-    return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    try:
+        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    except OverflowError:
+        # The calendar's last moment is a common way to say "never", in any zone.
+        return moment.replace(tzinfo=UTC)
 
 
 def with_zone(moment: datetime) -> datetime:

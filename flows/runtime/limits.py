@@ -84,8 +84,14 @@ def _take_slot(holding: ExitStack, home: Home, corpus: str, name: str) -> bool:
             return False
         for lease_id in leases:
             taken.enter_context(liveness.noting_lease(home, name, lease_id))
-        holding.enter_context(taken.pop_all())
+        holding.callback(_give_up_slot, home, corpus, taken.pop_all())
     return True
+
+
+def _give_up_slot(home: Home, corpus: str, taken: ExitStack) -> None:
+    """Between the note's going and the release, a waiting run would take the slot for unowned."""
+    with home.lock(f"slot-{corpus}"):
+        taken.close()
 
 
 def _free_if_unowned(home: Home, name: str) -> None:
