@@ -86,7 +86,7 @@ class Bench:
             "PREFECT_HOME": str(self.folder()),
             "PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL": "CRITICAL",
         }
-        os.environ.update(env)
-        log = self.scratch / "prefect.log"
-        url = self.prefect or self.cleanup.enter_context(serving(free_port(), log))
+        if not (url := self.prefect):
+            os.environ.update(env)
+            url = self.cleanup.enter_context(serving(free_port(), self.scratch / "prefect.log"))
         return env | {"PREFECT_API_URL": url}

@@ -75,6 +75,8 @@ def curate_and_run_models(home: Path, file: Path) -> tuple[Timing, int, Timing]:
 def learn_now(home: Path, chats: Sequence[Any]) -> list[float]:
     from memtend import Client
 
+    # The load text keeps changing its mind, and a held plan would stop the learning.
+    (home / "memtend.toml").write_text("loss_guard.share = 1\n", encoding="utf-8")
     seconds = []
     with Client(home, create=True) as client:
         client.create_corpus(CORPUS, privacy="personal")

@@ -19,22 +19,22 @@ _AT_ODDS = (Relation.CHANGED, Relation.CONTRADICTORY)
 def of_sentences(chats: Sequence[ExampleChat]) -> Iterator[str]:
     found = score([[example.sentence for example in chat.examples] for chat in chats])
     scored = [
-        (chat, example.label, scores)
+        (chat, example.label, example.text, scores)
         for chat, each in zip(chats, found, strict=True)
         for example, scores in zip(chat.examples, each, strict=True)
         if example.label
     ]
     for privacy, wanted in ((Privacy.PERSONAL, LASTING), (Privacy.SHARED, ABOUT_THE_WORK)):
         trials = [
-            (chat.language, lasts(scores, privacy), label in wanted)
-            for chat, label, scores in scored
+            (chat.language, lasts(text, scores, privacy), label in wanted)
+            for chat, label, text, scores in scored
             if chat.at_work == (privacy is Privacy.SHARED)
         ]
         yield from _table(f"Sentences kept in a {privacy} corpus", trials)
     for label in (Label.OTHER_PERSON, Label.HYPOTHETICAL, Label.SHOWN, Label.TASK):
         kept = [
-            lasts(scores, Privacy.SHARED if chat.at_work else Privacy.PERSONAL)
-            for chat, given, scores in scored
+            lasts(text, scores, Privacy.SHARED if chat.at_work else Privacy.PERSONAL)
+            for chat, given, text, scores in scored
             if given is label
         ]
         yield f"Wrongly kept, of those labelled {label}: {sum(kept)} of {len(kept)}"

@@ -4,6 +4,7 @@ Writes that arrive together share one transaction and one segment. Each is still
 """
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 from memtend.actions.edit import deletion
@@ -11,6 +12,8 @@ from memtend.actions.owned import owned
 from memtend.actions.record_intake import RecordIntake
 from memtend.errors import GateError, InputError, MemtendError, NotFoundError, OvertakenError
 from memtend.home import Home
+from memtend.models.files import ENCODER
+from memtend.models.transformer import transformer
 from memtend.pipeline.indexing import published_at_once
 from memtend.pipeline.runs import embedding
 from memtend.rules import marks
@@ -64,16 +67,19 @@ def write_all(home: Home, corpus: Corpus, writes: Sequence[Write]) -> list[Memor
     if len(outcomes) == len(writes):
         return list(outcomes.values())
     texts = list({memory.text for memory in said.values()})
-    by_text = embedding.vectors_of(texts, model)
-    scores = embedding.scores_of(texts, by_text, model)
+    for needed in {model, ENCODER} if texts else ():
+        transformer(needed)  # Loading can take long, so it is done before the store is held.
 
-    with published_at_once(Store(home), corpus.name, model) as tx:
+    with ThreadPoolExecutor(1) as beside, published_at_once(Store(home), corpus.name, model) as tx:
+        embedded = beside.submit(embedding.vectors_of, texts, model)
         if corpora.get(tx, corpus.name) != corpus:
             raise OvertakenError
         require_enabled(corpus)
         if corpus.privacy is not Privacy.PERSONAL:
             raise GateError(f"{corpus.name} has been made anew, as a shared corpus. Try again.")
         worded = _apply_all(tx, corpus.name, writes, said, outcomes)
+        by_text = embedded.result()
+        scores = embedding.scores_of(texts, by_text, model)
         vectors.add(tx, corpus.name, model, {i: by_text[text] for i, text in worded.items()})
         profiles.add(tx, corpus.name, {i: scores[text] for i, text in worded.items()})
     return [outcomes[write] for write in writes]

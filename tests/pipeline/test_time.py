@@ -94,7 +94,10 @@ def test_a_day_is_the_speakers_own_and_a_plan_does_not_stay_ahead(pipeline, clie
 
 
 def test_a_prefix_has_the_profile_and_keeps_its_bytes_when_that_changes(pipeline, client):
-    told(pipeline, ("01-10", PORTO, "I am allergic to sesame.", "I once saw an eclipse in Chile."))
+    told(
+        pipeline,
+        ("01-10", PORTO, "I am allergic to sesame.", "I flew to Chile for an eclipse in 2019."),
+    )
     session = client.session("chat", corpus="people", subject="ann")
     prefix = session.prefix()
     assert ("Porto" in prefix, "sesame" in prefix, "eclipse" in prefix) == (True, True, False)

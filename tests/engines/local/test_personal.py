@@ -111,6 +111,10 @@ def test_a_standing_request_keeps_its_relative_date():
     assert "last month" in rule
 
 
+def test_a_question_that_only_names_a_place_is_not_kept():
+    assert texts("user> Could you find me a train from Vienna to Prague?") == []
+
+
 def test_a_long_talk_is_cut_to_under_half_with_the_most_telling_first():
     places = [f"{a}{b}ton" for a in "bcdfghjklm" for b in "aeiou"]
     turns = [

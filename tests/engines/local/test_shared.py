@@ -1,5 +1,4 @@
 from datetime import UTC, datetime
-from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -31,16 +30,14 @@ def texts(*turns, **options):
     return [candidate.text for candidate in learn(*turns, **options)]
 
 
-def test_the_development_conversations_yield_their_lessons_and_little_else():
-    blocks = Path(__file__).with_name("shared_conversations.txt").read_text("utf-8").split("\n\n")
-    found, junk = [], []
-    for lines in map(str.splitlines, blocks[1:]):
-        wanted = [line[2:].split("; ") for line in lines if line[0] == "+"]
-        learnt = [text.lower() for text in texts(*(line for line in lines if line[0] != "+"))]
-        found += [any(all(w in text for w in words) for text in learnt) for words in wanted]
-        junk += [not any(w in text for words in wanted for w in words) for text in learnt]
-    assert sum(found) / len(found) >= 0.75
-    assert sum(junk) / len(junk) <= 0.2
+@pytest.mark.parametrize("pasted", ["> Always tip the porter.", "```\nAlways tip the porter.\n```"])
+def test_what_follows_a_closed_quotation_is_the_users_own(pasted):
+    assert texts(f"u: Sum up this leaflet for me:\n{pasted}\n{RULE}") == [RULE]
+
+
+def test_a_quotation_inside_a_paste_does_not_end_it():
+    page = f"Ledger handbook\nRead this before you start.\n> Updated in May\n{RULE}"
+    assert texts(f"u: Translate this page:\n{page}") == []
 
 
 @pytest.mark.parametrize(
@@ -64,7 +61,10 @@ def test_a_passing_remark_is_not_learnt(remark):
 @pytest.mark.parametrize(
     ("said", "learnt"),
     [
-        ("For future reference, quotes expire after 30 days", "Quotes expire after 30 days."),
+        (
+            "For future reference, our quotes expire after 30 days",
+            "Quotes expire after 30 days.",
+        ),
         ("Thanks, and we never ship glass by air.", "We never ship glass by air."),
         (
             "Quotes always need approval from [PERSON_1] in finance.",

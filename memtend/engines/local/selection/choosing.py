@@ -18,8 +18,9 @@ from memtend.schemas.policy import Privacy
 
 # How likely a sentence must be to last. A shared memory reaches everyone, so it needs more.
 _WORTH_KEEPING = {Privacy.PERSONAL: 0.35, Privacy.SHARED: 0.6}
-# A fact inside a complaint or a request gets only a share of the sentence.
-_SLIPS_OUT = 0.13
+# A fact inside a complaint or a request gets only a share of the sentence. A question gets no such
+# allowance, as most that name a place or a title would be kept.
+_SLIPS_OUT = 0.1
 # A stranger's words do more harm than a fact that is missed.
 _MAY_BE_SHOWN = {Privacy.PERSONAL: 0.35, Privacy.SHARED: 0.2}
 # In talk the summary's room is the limit, and the likeliest fill it.
@@ -73,12 +74,12 @@ def worth(scores: SentenceScores, privacy: Privacy) -> float:
     return scores.of(*ABOUT_THE_WORK) + scores.of(Label.PREFERENCE) * scores.marks.at_work
 
 
-def lasts(scores: SentenceScores, privacy: Privacy) -> bool:
+def lasts(text: str, scores: SentenceScores, privacy: Privacy, *, is_alone: bool = False) -> bool:
+    """`is_alone` is for the only sentence of a turn, which is seldom something pasted."""
     likelihood = worth(scores, privacy)
-    is_theirs = (
-        scores.of(Label.SHOWN) < _MAY_BE_SHOWN[privacy] and scores.of(*_NOT_THEIRS) < 2 * likelihood
-    )
-    is_clear = scores.marks.needs_context < _SURELY
+    most_shown = max(_MAY_BE_SHOWN.values()) if is_alone else _MAY_BE_SHOWN[privacy]
+    is_theirs = scores.of(Label.SHOWN) < most_shown and scores.of(*_NOT_THEIRS) < 2 * likelihood
+    is_clear = scores.marks.needs_context < _SURELY and not text.endswith(_ASKS)
     has_slipped_out = privacy is Privacy.PERSONAL and scores.of(*ABOUT_THE_SPEAKER) >= _SLIPS_OUT
     return is_theirs and (likelihood >= _WORTH_KEEPING[privacy] or (has_slipped_out and is_clear))
 
@@ -115,7 +116,7 @@ class _Chooser:
             may_go_on = marks.needs_context + marks.is_reason >= _GOES_ON_FROM
             if said.scores.likeliest() is Label.TAKES_BACK:
                 self._take_back(said)
-            elif marks.replaces >= _LIKELY and not self._is_talk and self._is_kept(said.scores):
+            elif marks.replaces >= _LIKELY and not self._is_talk and self._is_kept(said):
                 self._drop_replaced(said)
                 self._begin(said, before, weight, is_tied=False)
             elif may_go_on and self._goes_on(before, said):
@@ -124,12 +125,13 @@ class _Chooser:
                 self.points.append(
                     replace(last, sentences=sentences, weight=max(weight, last.weight))
                 )
-            elif self._is_kept(said.scores) and not self._is_for_the_task(said, prompt, is_tied):
+            elif self._is_kept(said) and not self._is_for_the_task(said, prompt, is_tied):
                 self._begin(said, before, weight, is_tied)
 
-    def _is_kept(self, scores: SentenceScores) -> bool:
+    def _is_kept(self, said: Said) -> bool:
+        scores = said.scores
         if not self._is_talk:
-            return lasts(scores, self._privacy)
+            return lasts(said.text, scores, self._privacy, is_alone=len(said.turn.sentences) == 1)
         is_unreal = scores.of(Label.HYPOTHETICAL, Label.SHOWN) >= _SURELY
         return scores.of(*LASTING) >= _WORTH_KEEPING_IN_TALK and not is_unreal
 
@@ -179,10 +181,10 @@ class _Chooser:
         completes = (
             is_surely_tied
             and scores.marks.is_reason >= _LIKELY
-            and scores.likeliest() in _MAY_COMPLETE
+            and scores.of(*_MAY_COMPLETE) >= _LIKELY
         )
         chars = sum(len(each.text) for each in (*sentences, said))
-        return (completes or self._is_kept(scores)) and chars <= _MAX_POINT_CHARS
+        return (completes or self._is_kept(said)) and chars <= _MAX_POINT_CHARS
 
     def _begin(self, said: Said, before: Said | None, weight: float, is_tied: bool) -> None:
         """What cannot be read alone gets the sentence before it, or is dropped."""

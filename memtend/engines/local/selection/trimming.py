@@ -29,7 +29,7 @@ def facts_in(sentences: Sequence[Said], privacy: Privacy) -> Mapping[Said, list[
     sound = {
         part
         for part, scores in zip(parts, score_alone(parts), strict=True)
-        if lasts(scores, privacy)
+        if lasts(part, scores, privacy)
         and scores.marks.needs_context + scores.marks.is_reason < _STANDS_ALONE_BELOW
     }
     return {

@@ -13,6 +13,8 @@ from memtend.text.sentences import split_sentences
 _BOILERPLATE_REPEATS = 10
 _MAX_SENTENCE_CHARS = 2 * MAX_MEMORY_CHARS
 _MAX_NAME_CHARS = 60
+# Only right after the opening line. Further down, it may be a part of what was pasted.
+_ANNOUNCED_QUOTATION = re.compile(r".+\n\s*+(?:(?:>.*\n)++|```.*\n(?:(?!```).*\n)*+```\s*\n)")
 _CAPITALISED = re.compile(r"(?<= )[A-Z][a-z]+ ")
 _DIGITS = re.compile(r"\d+")
 # How agents answer a scheduled wake-up call.
@@ -43,8 +45,15 @@ def turns_of(conversation: Conversation, trusted: Collection[Role]) -> Iterator[
             continue
         if not is_trusted and reply and reply.role is message.role:
             continue
-        if sentences := _sentences(message.content):
-            yield SpeakerTurn(message, is_trusted, sentences)
+        for part in _around_a_quotation(message.content) if is_trusted else [message.content]:
+            if sentences := _sentences(part):
+                yield SpeakerTurn(message, is_trusted, sentences)
+
+
+def _around_a_quotation(text: str) -> list[str]:
+    """With the quotation left out, what follows it would pass for the text that was announced."""
+    quoted = _ANNOUNCED_QUOTATION.match(text)
+    return [text[: quoted.end()], text[quoted.end() :]] if quoted else [text]
 
 
 def _sentences(text: str) -> tuple[str, ...]:
