@@ -63,7 +63,7 @@ def test_a_passing_remark_is_not_learnt(remark):
     [
         (
             "For future reference, our quotes expire after 30 days",
-            "Quotes expire after 30 days.",
+            "Our quotes expire after 30 days.",
         ),
         ("Thanks, and we never ship glass by air.", "We never ship glass by air."),
         (

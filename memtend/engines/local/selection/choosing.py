@@ -24,7 +24,7 @@ _SLIPS_OUT = 0.1
 # A stranger's words do more harm than a fact that is missed.
 _MAY_BE_SHOWN = {Privacy.PERSONAL: 0.35, Privacy.SHARED: 0.2}
 # In talk the summary's room is the limit, and the likeliest fill it.
-_WORTH_KEEPING_IN_TALK = 0.005
+_WORTH_KEEPING_IN_TALK = 0.012
 _ON_THE_SAME_MATTER = 0.4
 _ASKS = ("?", "？")
 _MAY_ASK = 0.1
@@ -184,7 +184,9 @@ class _Chooser:
             and scores.of(*_MAY_COMPLETE) >= _LIKELY
         )
         chars = sum(len(each.text) for each in (*sentences, said))
-        return (completes or self._is_kept(said)) and chars <= _MAX_POINT_CHARS
+        # In talk, recall brings a memory's neighbours along, so only a reason must stay attached.
+        is_more = not self._is_talk and self._is_kept(said)
+        return (completes or is_more) and chars <= _MAX_POINT_CHARS
 
     def _begin(self, said: Said, before: Said | None, weight: float, is_tied: bool) -> None:
         """What cannot be read alone gets the sentence before it, or is dropped."""
