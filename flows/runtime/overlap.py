@@ -1,4 +1,4 @@
-"""Drafting the next batch while this one is judged, checked and applied."""
+"""Drafting the next batches while this one is judged, checked and applied."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -38,7 +38,7 @@ class Overlap:
     ) -> Iterator[Drafted]:
         next_batch = partial(claim, *arguments, **options)
         if self._run.overlaps:
-            return each_batch_begun(next_batch, self._submitted, at_once=2)
+            return each_batch_begun(next_batch, self._submitted, at_once=3)
         return each_batch_begun(next_batch, self._in_turn, at_once=1)
 
     def _in_turn(self, batch: BatchId) -> Drafted:
