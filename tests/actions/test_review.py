@@ -83,7 +83,7 @@ def test_a_plan_saved_before_a_conflict_cannot_settle_it(pipeline):
 
 
 def test_a_disputed_memory_is_not_admitted_to_the_core(pipeline):
-    rules = [f"We {how} deploy on Fridays, because of the rota." for how in ("never", "always")]
+    rules = [f"{how} deploy on Fridays, because of the rota." for how in ("Never", "Always")]
     pipeline.run([chat(f"c{n}", rule) for n, rule in enumerate(rules)])
     result = pipeline("review", "approve", "--all", "--kind", "core", expect=2)
     assert result.err.count("its memory is disputed") == 2
