@@ -24,6 +24,7 @@ from memtend.schemas.memory import REMEMBERED, Memory, Status, new_id
 from memtend.schemas.plan import Change, Operation, Plan, Step
 from memtend.schemas.policy import Privacy
 from memtend.schemas.requests import NewMemory
+from memtend.schemas.vectors import Vectors
 from memtend.store.apply import apply
 from memtend.store.database import Store, Transaction
 from memtend.store.tables import corpora, memories, profiles, requests, vectors
@@ -71,18 +72,24 @@ def write_all(home: Home, corpus: Corpus, writes: Sequence[Write]) -> list[Memor
         transformer(needed)  # Loading can take long, so it is done before the store is held.
 
     with ThreadPoolExecutor(1) as beside, published_at_once(Store(home), corpus.name, model) as tx:
-        embedded = beside.submit(embedding.vectors_of, texts, model)
+        embedded = beside.submit(_vectors_and_scores, texts, model)
         if corpora.get(tx, corpus.name) != corpus:
             raise OvertakenError
         require_enabled(corpus)
         if corpus.privacy is not Privacy.PERSONAL:
             raise GateError(f"{corpus.name} has been made anew, as a shared corpus. Try again.")
         worded = _apply_all(tx, corpus.name, writes, said, outcomes)
-        by_text = embedded.result()
-        scores = embedding.scores_of(texts, by_text, model)
+        by_text, scores = embedded.result()
         vectors.add(tx, corpus.name, model, {i: by_text[text] for i, text in worded.items()})
         profiles.add(tx, corpus.name, {i: scores[text] for i, text in worded.items()})
     return [outcomes[write] for write in writes]
+
+
+def _vectors_and_scores(
+    texts: Sequence[str], model: str
+) -> tuple[dict[str, Vectors], dict[str, float]]:
+    by_text = embedding.vectors_of(texts, model)
+    return by_text, embedding.scores_of(texts, by_text, model)
 
 
 def _apply_all(

@@ -27,6 +27,8 @@ def open_arrays(path: Path, in_pieces: Container[str] = ()) -> dict[str, Any]:
     """They are mapped, but for those that are to be read `in_pieces`."""
     with path.open("rb") as file:
         whole = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+    # Windows cannot give pages back.
+    in_pieces = in_pieces if hasattr(whole, "madvise") else ()
     if in_pieces:
         whole.madvise(mmap.MADV_RANDOM)
     start = _HEADER_LENGTH_BYTES + int.from_bytes(whole[:_HEADER_LENGTH_BYTES], "little")

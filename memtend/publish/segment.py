@@ -138,7 +138,7 @@ class Segment:
         return Span(*map(slice, *self.starts[first : first + 2].tolist()))
 
     def record(self, row: int) -> bytes:
-        return self.records[slice(*self.record_starts[row : row + 2].tolist())].tobytes()
+        return self.records[self.record_starts[row] : self.record_starts[row + 1]].tobytes()
 
     def postings(self, span: Span, terms: Keys) -> list[slice]:
         """For each term, where its postings lie."""

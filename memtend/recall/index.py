@@ -146,9 +146,11 @@ class Index:
         """All that a subject may see: the memories that are for everyone, and its own."""
         key = subject_key(subject)
         with self._gathering:
-            own = [] if key in self._gathered or key == _EVERYONE else parts_of(self._segments, key)
-            if key not in self._gathered and not own:
-                key = _EVERYONE
+            if key in self._gathered:
+                return self._gathered[key]
+            own = [] if key == _EVERYONE else parts_of(self._segments, key)
+            # Subjects that have nothing of their own share one entry.
+            key = key if own else _EVERYONE
             if key not in self._gathered:
                 self._gathered[key] = MemoryColumns(
                     self._segments, (self._for_everyone, own), self._disputed, self._withdrawn
