@@ -49,6 +49,7 @@ GROUPS: dict[str, list[Benchmark]] = {
     "quality": [
         quality.lessons,
         quality.pasted,
+        quality.errands,
         quality.pairs,
         timelines.timelines,
         long_talk.talk,

@@ -19,7 +19,7 @@ def latency(bench: Bench) -> Iterator[Figure]:
     queries = workload.questions(bench.scaled(_QUERIES))
     for size in map(bench.scaled, (30_000, 100_000)):
         ours, floor, peak = apart({}, jobs.recall, bench.stock(size).home, queries, size)
-        for name, pick, target in (("median", median, 2.5), ("p95", _p95, 4)):
+        for name, pick, target in (("median", median, 1.5), ("p95", _p95, 4)):
             yield Figure(f"{size:,}, {name}: recall", pick(ours) * 1000, "ms")
             yield Figure(f"{size:,}, {name}: floor", pick(floor) * 1000, "ms")
             yield Figure(f"{size:,}, {name}: ratio", pick(ours) / pick(floor), "x", at_most=target)

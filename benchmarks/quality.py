@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from itertools import cycle
 from statistics import fmean
 
 from benchmarks import workload
@@ -56,6 +57,29 @@ def pasted(bench: Bench) -> Iterator[Figure]:
     for voice, what in (("foreign", "shown rules learnt"), ("own", "own rules learnt")):
         held = [word in learnt[n] for n, chat in enumerate(chats) for word in chat[voice]]
         yield Figure(f"{what}, of {len(held)}", fmean(held))
+
+
+def errands(bench: Bench) -> Iterator[Figure]:
+    """What a personal corpus learns from one-off requests, of which a few give a fact away."""
+    chats, memtend = bench.held_out("errands"), Installed(bench)
+    said = (
+        {
+            "subject": str(n),
+            "messages": [
+                {"role": role, "content": turn}
+                for role, turn in zip(cycle(("user", "assistant")), chat["turns"])
+            ],
+        }
+        for n, chat in enumerate(chats)
+    )
+    memtend.flow("run", memtend.file(said), "--corpus", "people", "--privacy", "personal")
+    learnt: dict[int, str] = defaultdict(str)
+    for row in memtend.sql("SELECT subject, lower(text) AS text FROM memories"):
+        learnt[int(row["subject"])] += f"{row['text']}\n"
+    found = [chat["fact"] in learnt[n] for n, chat in enumerate(chats) if chat["fact"]]
+    junk = [bool(learnt[n]) for n, chat in enumerate(chats) if not chat["fact"]]
+    yield Figure(f"facts learnt, of {len(found)}", fmean(found))
+    yield Figure(f"mere errands that left a memory, of {len(junk)}", fmean(junk))
 
 
 def pairs(bench: Bench) -> Iterator[Figure]:

@@ -10,6 +10,7 @@ import numpy as np
 
 from memtend.models.heads.weights import FOLDER, Weights
 from training import (
+    errand_head,
     figures,
     life_heads,
     made_up,
@@ -33,6 +34,7 @@ def main() -> None:
         sentences = sum(bool(example.label) for chat in chats for example in chat.examples)
         print(f"Fitting on {sentences:,} sentences and {len(pairs):,} pairs.", flush=True)
         _save("sentences", sentence_head.fit(chats, _every(reading.lead_ins, "lead-ins"), _SEED))
+        _save("errands", errand_head.fit(_every(reading.errands, "errands"), chats))
         _save("pairs", pair_head.fit(pairs, lives, values, chats, _SEED))
 
         _save("values", value_head.fit(values, _SEED))

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from memtend.engines.local.compare import Relation, compare
 from memtend.engines.local.selection.choosing import lasts
+from memtend.models.heads.errands import second_opinions
 from memtend.models.heads.risks import risks_in
 from memtend.models.heads.sentences import ABOUT_THE_WORK, LASTING, Label, score
 from memtend.schemas.policy import Privacy
@@ -18,12 +19,15 @@ _AT_ODDS = (Relation.CHANGED, Relation.CONTRADICTORY)
 
 def of_sentences(chats: Sequence[ExampleChat]) -> Iterator[str]:
     found = score([[example.sentence for example in chat.examples] for chat in chats])
-    scored = [
-        (chat, example.label, example.text, scores)
-        for chat, each in zip(chats, found, strict=True)
-        for example, scores in zip(chat.examples, each, strict=True)
-        if example.label
-    ]
+    scored = []
+    for chat, first in zip(chats, found, strict=True):
+        texts = [example.text for example in chat.examples]
+        final = first if chat.at_work else second_opinions(texts, first)
+        scored += [
+            (chat, example.label, example.text, scores)
+            for example, scores in zip(chat.examples, final, strict=True)
+            if example.label
+        ]
     for privacy, wanted in ((Privacy.PERSONAL, LASTING), (Privacy.SHARED, ABOUT_THE_WORK)):
         trials = [
             (chat.language, lasts(text, scores, privacy), label in wanted)

@@ -118,6 +118,14 @@ class ExampleRisk:
     text: str
 
 
+@dataclass(frozen=True)
+class ExampleErrand:
+    language: str
+    lasts: bool
+    # A sentence, or a question and its answer.
+    text: str | tuple[str, str]
+
+
 def plain(marked_text: str) -> str:
     # Scripts that have no spaces get none from a cut.
     return re.sub(r"(?<=[，、；]) +", "", _IN_TEXT.sub("", marked_text))
@@ -160,6 +168,12 @@ def questions(path: Path) -> Iterator[tuple[Attribute, str]]:
 def risks(path: Path) -> Iterator[ExampleRisk]:
     for language, label, text in _rows(path):
         yield ExampleRisk(language, None if label == "none" else Risk(label), text)
+
+
+def errands(path: Path) -> Iterator[ExampleErrand]:
+    for language, label, first, *answer in _rows(path):
+        text = (first, answer[0]) if answer else first
+        yield ExampleErrand(language, {"lasts": True, "passes": False}[label], text)
 
 
 def _rows(path: Path) -> Iterator[list[str]]:

@@ -8,6 +8,7 @@ from datetime import datetime, timedelta
 from functools import cached_property
 from typing import NamedTuple
 
+import numkong
 import numpy as np
 from numpy.typing import NDArray
 
@@ -25,8 +26,6 @@ NO_ROW = -1
 _SITTING_SECONDS = 30 * 60
 # A day is over once it is over everywhere.
 _LATEST_ZONE = timedelta(hours=12)
-# So many vectors fit the processor's cache as floats.
-_VECTORS_AT_ONCE = 1024
 
 
 class Part(NamedTuple):
@@ -87,6 +86,7 @@ class MemoryColumns:
         self.follows: Mask = np.diff(self.said, prepend=-np.inf) <= _SITTING_SECONDS
         self.follows &= np.diff(owners[places], prepend=-1) == 0
         self.sitting = np.cumsum(~self.follows, dtype=np.int32)
+        self.sitting_sizes = np.bincount(self.sitting)
         self.successor = self._last_successors(every["successor"][places])
 
     def __len__(self) -> int:
@@ -109,15 +109,12 @@ class MemoryColumns:
     def cosines(self, queries: Vectors) -> Vectors:
         """For each query, its product with every row. Sums of whole steps are exact."""
         steps, scales = quantised(queries)
-        asked = steps.astype(np.float32)
-        products = np.empty((len(queries), len(self._row_at)), np.float32)
-        for part, start in zip(self._parts, self._starts.tolist(), strict=False):
-            vectors = part.segment.vectors[part.span.rows]
-            for first in range(0, len(vectors), _VECTORS_AT_ONCE):
-                some = vectors[first : first + _VECTORS_AT_ONCE].astype(np.float32)
-                for query, found in zip(asked, products[:, start + first :], strict=True):
-                    np.dot(some, query, out=found[: len(some)])
-        scaled: Vectors = products.take(self._places, axis=1) * self._scales * scales[:, None]
+        products = [
+            np.asarray(numkong.cdist(segment.vectors[span.rows], steps, "dot"))
+            for segment, span, _ in self._parts
+        ]
+        whole = np.concatenate(products, dtype=np.float32).take(self._places, axis=0).T
+        scaled: Vectors = np.multiply(whole, self._scales, order="C") * scales[:, None]
         return scaled
 
     def holders(self, terms: Sequence[str]) -> list[tuple[Rows, NDArray[np.uint8]]]:
@@ -133,6 +130,21 @@ class MemoryColumns:
                     counts[term].append(segment.counts[found])
         joined = zip(map(np.concatenate, rows), map(np.concatenate, counts), strict=True)
         return [(held[held != NO_ROW], times[held != NO_ROW]) for held, times in joined]
+
+    @cached_property
+    def rarity(self) -> Vectors:
+        """For each row, the sum over its words of how rare each is among these memories."""
+        terms, rows = [np.empty(0, np.uint64)], [np.empty(0, np.intp)]
+        for (segment, span, _), start in zip(self._parts, self._starts.tolist(), strict=False):
+            holders = self._row_at[segment.holders[span.postings] + (start - span.rows.start)]
+            terms.append(segment.terms[span.postings][holders != NO_ROW])
+            rows.append(holders[holders != NO_ROW])
+        # Each part's terms are sorted already, which a stable sort makes use of.
+        order = np.argsort(every := np.concatenate(terms), kind="stable")
+        firsts = np.flatnonzero(np.diff(every[order], prepend=np.uint64(0)))
+        counts = np.diff(firsts, append=len(order))
+        rarities = np.repeat(np.log(len(self) / counts), counts)
+        return np.bincount(np.concatenate(rows)[order], rarities, len(self)).astype(np.float32)
 
     def served(self, now: datetime, filters: Iterable[Sequence[str]] = ()) -> Mask:
         """For each row, whether it is unexpired, and has one label of each filter."""
@@ -164,7 +176,8 @@ class MemoryColumns:
     def _sources(self, rows: Rows) -> Iterable[tuple[Segment, int]]:
         places = self._places[rows]
         numbers = self._starts.searchsorted(places, "right") - 1
-        for number, nth in zip(numbers, places - self._starts[numbers], strict=True):
+        nths = places - self._starts[numbers]
+        for number, nth in zip(numbers.tolist(), nths.tolist(), strict=True):
             part = self._parts[number]
             yield part.segment, part.span.rows.start + nth
 

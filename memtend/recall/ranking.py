@@ -14,6 +14,8 @@ _SITTING_SHARE = 0.25
 # Pseudo-relevance feedback: the best few matches say in other words what is being asked for.
 _FEEDBACK_MATCHES = 3
 _FEEDBACK_SHARE = 0.5
+# Of two lines that fit alike, the one with more particulars for its length is the better buy.
+_PARTICULARS_SHARE = 0.4
 
 
 def relevance(by_words: Scores, by_meaning: Scores, follows: NDArray[np.bool_]) -> Scores:
@@ -30,15 +32,17 @@ def relevance(by_words: Scores, by_meaning: Scores, follows: NDArray[np.bool_]) 
     return scores
 
 
-def reconsidered(scores: Scores, vectors: Vectors, sittings: NDArray[np.int32]) -> NDArray[np.intp]:
+def reconsidered(
+    scores: Scores, vectors: Vectors, sittings: NDArray[np.int32], particulars: Scores
+) -> NDArray[np.intp]:
     """A better order for a shortlist that is given best first."""
     if len(scores) <= _FEEDBACK_MATCHES:
         return np.arange(len(scores))
     _, best, sitting = np.unique(sittings, return_index=True, return_inverse=True)
     sought = vectors[:_FEEDBACK_MATCHES].mean(axis=0) - vectors.mean(axis=0)
-    boost = _SITTING_SHARE * scores[best][sitting] + _FEEDBACK_SHARE * _standardised(
-        vectors @ sought
-    )
+    boost = _SITTING_SHARE * scores[best][sitting]
+    boost += _FEEDBACK_SHARE * _standardised(vectors @ sought)
+    boost += _PARTICULARS_SHARE * _standardised(particulars).clip(-2, 2)
     return np.argsort(-(scores + boost), kind="stable")
 
 

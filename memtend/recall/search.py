@@ -23,6 +23,7 @@ _SPARE_MATCHES = 50
 # History must not crowd out what stands.
 _MOST_ENDED = 2
 _SURE_OF_A_PLACE = 5
+_LONG_SITTING = 8
 MATCH_ODDS = math.log(MATCH_FROM / (1 - MATCH_FROM))
 
 
@@ -67,15 +68,18 @@ class IndexSearch:
         others = np.flatnonzero(fits & ~columns.is_core)
         found = others = others[best_first(self.ranks[others], count)]
         if self.has_question:
-            order = reconsidered(self.ranks[found], columns.vectors(found), columns.sitting[found])
-            found = found[order]
+            particulars = columns.rarity[found] / columns.chars[found]
+            vectors, sittings = columns.vectors(found), columns.sitting[found]
+            found = found[reconsidered(self.ranks[found], vectors, sittings, particulars)]
 
         left = builder.add(core, sparing=int(builder.room * _SEARCH_SHARE))
         self.add_history(builder, held, outdated)
         if self.has_question:
             builder.add(found[:1])
-            # The order by rank favours a match's company, which a small budget has no room for.
-            builder.add(others[best_first(self.odds[others], _SURE_OF_A_PLACE)])
+            # The order by rank favours long sittings, whose memories lend each other their scores.
+            fitting = others[best_first(self.odds[others], _SURE_OF_A_PLACE)]
+            builder.add(fitting[:1])
+            builder.add(fitting[columns.sitting_sizes[columns.sitting[fitting]] < _LONG_SITTING])
         self.add_history(builder, held, history)
         builder.add(found)
         builder.add(left)

@@ -14,6 +14,7 @@ from benchmarks.bench import Bench
 BOUNDS = {
     quality.lessons: {"found": (0.75, 1), "junk": (0, 0.2), "leaks": (0, 0)},
     quality.pasted: {"shown rules": (0, 0.1), "own rules": (0.5, 1)},
+    quality.errands: {"facts learnt": (0.75, 1), "mere errands": (0, 0.25)},
     quality.pairs: {
         "wrong merges": (0, 0),
         "duplicates merged": (0.6, 1),

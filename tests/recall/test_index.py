@@ -168,6 +168,19 @@ def test_the_core_has_one_order_however_it_was_written(index):
         assert index(*order, memory("D")).core(subject=None, now=NOW) == core
 
 
+def test_rarity_counts_each_word_once_however_the_memories_are_cut_into_segments():
+    texts = ["red kettle", "red ladder", "red oboe oboe"]
+    said = [memory(text) for text in texts]
+
+    def rarity(*cuts):
+        segments = [segment_of(each, embed([m.text for m in each], MODEL)) for each in cuts]
+        return Index(segments, MODEL)._columns(None).rarity
+
+    # Only the noun is not shared by all three.
+    assert rarity(said) == pytest.approx([np.log(3)] * 3)
+    assert rarity(said[:1], said[1:]) == pytest.approx(rarity(said))
+
+
 def test_a_blank_query_finds_the_newest_and_a_long_one_its_question(index):
     built = index(memory("Ada plays the oboe.", 900), memory("Newest."), *filler())
     assert found(built, " ")[0] == "Newest."

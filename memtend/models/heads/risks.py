@@ -2,10 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
-import numpy as np
-
 from memtend.models.files import ENCODER
-from memtend.models.heads.weights import Weights, softmax, weights_of
+from memtend.models.heads.weights import Weights, pooled, softmax, weights_of
 from memtend.models.transformer import transformer
 from memtend.schemas.risk import Risk
 from memtend.schemas.vectors import Vectors
@@ -27,12 +25,7 @@ def risks_in(texts: Iterable[str]) -> dict[str, Risk]:
 
 def features(texts: Sequence[str]) -> Vectors:
     """The last layer knows the topic. Only inner ones tell "skip it" from "never skip it"."""
-    return transformer(ENCODER).rows(texts, ("layer_6", "layer_9", "layer_12"), _pooled)
-
-
-def _pooled(*layers: Vectors) -> Vectors:
-    states = np.concatenate(layers, axis=2)
-    return np.hstack([states.mean(axis=1), states.max(axis=1)])
+    return transformer(ENCODER).rows(texts, ("layer_6", "layer_9", "layer_12"), pooled)
 
 
 def _risks(encoded: Vectors, head: Weights) -> list[Risk | None]:

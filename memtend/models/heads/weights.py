@@ -28,3 +28,9 @@ def softmax(logits: Vectors) -> Vectors:
 def sigmoid(logits: Vectors) -> Vectors:
     shares: Vectors = (1 + np.tanh(logits / 2)) / 2
     return shares
+
+
+def pooled(*layers: Vectors) -> Vectors:
+    """For each text, the mean and the peak of its tokens' states."""
+    states = np.concatenate(layers, axis=2)
+    return np.hstack([states.mean(axis=1), states.max(axis=1)])

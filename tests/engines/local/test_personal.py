@@ -106,6 +106,52 @@ def test_a_bare_answer_keeps_its_question_if_that_was_about_the_person():
     assert texts("assistant> Which file do you want me to edit?", "user> The parser.") == []
 
 
+@pytest.mark.parametrize(
+    ("question", "answer", "is_kept"),
+    [
+        ("Where do you live?", "Tromsø.", True),
+        ("How many children do you have?", "Three.", True),
+        ("How long should the lease run?", "Five years.", False),
+        ("How many guests shall I book for?", "Three.", False),
+    ],
+)
+def test_the_question_decides_whether_a_bare_answer_lasts(question, answer, is_kept):
+    assert bool(texts(f"assistant> {question}", f"user> {answer}")) is is_kept
+
+
+@pytest.mark.parametrize(
+    ("lasting", "passing"),
+    [
+        ("I have two rabbits and a tortoise.", "I have lentils, carrots and some yoghurt."),
+        ("I need insulin with every meal.", "I need to turn 40 miles into kilometres."),
+        ("I bought a narrowboat to live on.", "I saw some boots for 80 euros."),
+    ],
+)
+def test_of_two_sentences_of_one_shape_only_the_lasting_one_is_kept(lasting, passing):
+    assert texts(f"user> {lasting}", "assistant> I see.") == [f"User: {lasting}"]
+    assert texts(f"user> {passing}", "assistant> I see.") == []
+
+
+def test_in_talk_a_story_is_one_memory_and_standing_facts_stay_apart():
+    found = texts(
+        "Odile> What's new with you?",
+        "Ravi> We climbed Snowdon in the rain. It took us seven hours and two flasks of tea.",
+        "Odile> I live in Ghent. I work as a midwife.",
+    )
+    assert sorted(found) == [
+        "Odile: I live in Ghent.",
+        "Odile: I work as a midwife.",
+        "Ravi: We climbed Snowdon in the rain. It took us seven hours and two flasks of tea.",
+    ]
+
+
+def test_in_talk_two_days_never_share_a_memory():
+    found = learnt(
+        "Odile> Hi!", "Ravi> I ran a marathon three days ago. I sold my motorbike yesterday."
+    )
+    assert sorted(each.happened_on.day for each in found) == [21, 23]
+
+
 def test_a_standing_request_keeps_its_relative_date():
     [rule] = texts("user> Always compare my sales with last month.", "assistant> I will.")
     assert "last month" in rule

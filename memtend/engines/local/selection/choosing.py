@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from memtend.engines.local.selection.scoring import Said, is_confirmed, opens_with
+from memtend.engines.local.selection.scoring import ASKS, Said, is_confirmed, opens_with
+from memtend.engines.local.selection.turns import is_between_people
 from memtend.models.embedding import embed
 from memtend.models.files import ENCODER
 from memtend.models.heads.sentences import (
@@ -16,17 +17,16 @@ from memtend.models.heads.sentences import (
 from memtend.schemas.conversation import Message, Role
 from memtend.schemas.policy import Privacy
 
-# How likely a sentence must be to last. A shared memory reaches everyone, so it needs more.
-_WORTH_KEEPING = {Privacy.PERSONAL: 0.35, Privacy.SHARED: 0.6}
-# A fact inside a complaint or a request gets only a share of the sentence. A question gets no such
-# allowance, as most that name a place or a title would be kept.
-_SLIPS_OUT = 0.1
+# How likely a sentence must be to last.
+_WORTH_KEEPING = 0.6
+# In a personal corpus a fact of the speaker's needs less, as one that slips out in a complaint gets
+# only a share of the sentence. A question needs more, or most that name a place would be kept.
+_SLIPS_OUT, _SLIPS_OUT_OF_A_QUESTION = 0.25, 0.4
 # A stranger's words do more harm than a fact that is missed.
 _MAY_BE_SHOWN = {Privacy.PERSONAL: 0.35, Privacy.SHARED: 0.2}
 # In talk the summary's room is the limit, and the likeliest fill it.
 _WORTH_KEEPING_IN_TALK = 0.012
 _ON_THE_SAME_MATTER = 0.4
-_ASKS = ("?", "？")
 _MAY_ASK = 0.1
 _FULL_CHARS = 45
 _LIKELY, _SURELY = 0.5, 0.85
@@ -35,6 +35,7 @@ _GOES_ON_FROM = 0.35
 _MAX_CONTEXT_CHARS = 160
 _MAX_POINT_CHARS = 400
 _MAY_COMPLETE = (*LASTING, Label.TASK, Label.PASSING)
+_STANDING = (Label.FACT, Label.RELATIVE)
 _NOT_THEIRS = (Label.OTHER_PERSON, Label.HYPOTHETICAL, Label.SHOWN)
 
 
@@ -50,11 +51,13 @@ class Point:
     confirmation: Message | None = None
     # It names something that its speaker wants forgotten.
     forgets: bool = False
+    # In talk, it goes on with the story of the point before, and may share a memory with it.
+    continues: bool = False
 
 
 def points_in(turns: Sequence[Sequence[Said]], privacy: Privacy) -> list[Point]:
     """What trusted roles said or confirmed, and did not take back."""
-    is_talk = privacy is Privacy.PERSONAL and _is_between_people(turns)
+    is_talk = privacy is Privacy.PERSONAL and is_between_people(turn[0].turn for turn in turns)
     chooser = _Chooser(privacy, is_talk)
     for at, turn in enumerate(turns):
         before, reply = turns[at - 1] if at else (), turns[at + 1] if at + 1 < len(turns) else ()
@@ -79,14 +82,9 @@ def lasts(text: str, scores: SentenceScores, privacy: Privacy, *, is_alone: bool
     likelihood = worth(scores, privacy)
     most_shown = max(_MAY_BE_SHOWN.values()) if is_alone else _MAY_BE_SHOWN[privacy]
     is_theirs = scores.of(Label.SHOWN) < most_shown and scores.of(*_NOT_THEIRS) < 2 * likelihood
-    is_clear = scores.marks.needs_context < _SURELY and not text.endswith(_ASKS)
-    has_slipped_out = privacy is Privacy.PERSONAL and scores.of(*ABOUT_THE_SPEAKER) >= _SLIPS_OUT
-    return is_theirs and (likelihood >= _WORTH_KEEPING[privacy] or (has_slipped_out and is_clear))
-
-
-def _is_between_people(turns: Sequence[Sequence[Said]]) -> bool:
-    speakers = {(turn[0].turn.message.role, turn[0].turn.speaker) for turn in turns}
-    return len(speakers) > 1 and all(role is Role.USER for role, _ in speakers)
+    least = _SLIPS_OUT_OF_A_QUESTION if text.endswith(ASKS) else _SLIPS_OUT
+    has_slipped_out = privacy is Privacy.PERSONAL and scores.of(*ABOUT_THE_SPEAKER) >= least
+    return is_theirs and (likelihood >= _WORTH_KEEPING or has_slipped_out)
 
 
 def _confirmed(answer: Sequence[Said], asked: Sequence[Said], reply: Message) -> Iterator[Point]:
@@ -99,8 +97,6 @@ def _confirmed(answer: Sequence[Said], asked: Sequence[Said], reply: Message) ->
 
 
 class _Chooser:
-    """`is_talk` is for people with each other, where no task is in hand and most is about them."""
-
     def __init__(self, privacy: Privacy, is_talk: bool) -> None:
         self._privacy, self._is_talk = privacy, is_talk
         self.points: list[Point] = []
@@ -136,14 +132,13 @@ class _Chooser:
         return scores.of(*LASTING) >= _WORTH_KEEPING_IN_TALK and not is_unreal
 
     def _is_for_the_task(self, said: Said, prompt: Said | None, is_tied: bool) -> bool:
-        """In a shared corpus: a question, or a bare value that the assistant has asked for."""
-        if self._privacy is not Privacy.SHARED:
-            return False
+        """A bare value that the assistant has asked for or, in a shared corpus, a question."""
+        is_asked_for = prompt is not None and prompt.text.endswith(ASKS) and is_tied
+        if self._privacy is Privacy.PERSONAL:
+            is_unsure = said.scores.of(*LASTING) < _LIKELY
+            return is_asked_for and is_unsure and not self._is_talk
         is_a_way = said.scores.of(Label.RULE, Label.DECISION, Label.LESSON) >= _LIKELY
-        is_asked_for = prompt is not None and prompt.text.endswith(_ASKS) and is_tied
-        is_only_a_question = (
-            said.text.endswith(_ASKS) and said.scores.of(Label.QUESTION) >= _MAY_ASK
-        )
+        is_only_a_question = said.text.endswith(ASKS) and said.scores.of(Label.QUESTION) >= _MAY_ASK
         return not is_a_way and (is_asked_for or is_only_a_question)
 
     def _take_back(self, said: Said) -> None:
@@ -197,8 +192,16 @@ class _Chooser:
             and len(before.text) <= _MAX_CONTEXT_CHARS
             and before.scores.of(*_NOT_THEIRS, Label.SMALL_TALK) < _LIKELY
         )
+        continues = self._is_talk and self._continues(said)
         # In talk, recall brings a memory's neighbours along.
         if is_tied and can_explain and not (self._is_talk and can_stand):
-            self.points.append(Point((said,), weight, context=before))
+            self.points.append(Point((said,), weight, context=before, continues=continues))
         elif not is_tied or can_stand:
-            self.points.append(Point((said,), weight))
+            self.points.append(Point((said,), weight, continues=continues))
+
+    def _continues(self, said: Said) -> bool:
+        """A standing fact keeps a memory to itself, as it may change while the rest holds."""
+        if not self.points or (last := self.points[-1].sentences[0]).turn is not said.turn:
+            return False
+        refers_back = said.scores.marks.needs_context + said.scores.marks.is_reason >= _GOES_ON_FROM
+        return refers_back or all(each.scores.of(*_STANDING) < _LIKELY for each in (last, said))

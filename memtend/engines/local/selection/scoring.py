@@ -1,13 +1,17 @@
 """Having the sentence head read conversations, and no more of them than it needs to."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import groupby, pairwise
+from dataclasses import dataclass, replace
+from itertools import chain, groupby, pairwise
 
-from memtend.engines.local.selection.turns import SpeakerTurn
+from memtend.engines.local.selection.turns import SpeakerTurn, is_between_people
+from memtend.models.heads.errands import second_opinions
 from memtend.models.heads.sentences import Label, Sentence, SentenceScores, score
+from memtend.models.transformer import Text
 from memtend.schemas.conversation import Role
 
+ASKS = ("?", "？")
+_BARE = 0.5
 # A reply says at its start whether the assistant was right.
 _OPENING = 2
 # The end of a long answer is where its conclusion is.
@@ -35,6 +39,26 @@ def scored(chats: Sequence[Sequence[SpeakerTurn]]) -> list[list[list[Said]]]:
     for number, turns in zip(confirmed, again, strict=True):
         found[number] = turns
     return found
+
+
+def weighed_again(chats: Sequence[Sequence[Sequence[Said]]]) -> list[list[list[Said]]]:
+    """The same chats, with a second opinion on what was said to an assistant."""
+    asked = {
+        said: _with_its_question(said, before)
+        for turns in chats
+        if not is_between_people(turn[0].turn for turn in turns)
+        for before, said in pairwise((None, *chain.from_iterable(turns)))
+        if said and said.turn.is_trusted
+    }
+    found = second_opinions(list(asked.values()), [said.scores for said in asked])
+    again = {said: replace(said, scores=scores) for said, scores in zip(asked, found, strict=True)}
+    return [[[again.get(said, said) for said in turn] for turn in turns] for turns in chats]
+
+
+def _with_its_question(said: Said, before: Said | None) -> Text:
+    if before and before.turn is not said.turn and before.text.endswith(ASKS):
+        return (before.text, said.text) if said.scores.marks.needs_context >= _BARE else said.text
+    return said.text
 
 
 def is_confirmed(answer: Sequence[Said], reply: Sequence[Said]) -> bool:

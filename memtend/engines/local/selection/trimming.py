@@ -7,6 +7,7 @@ from itertools import pairwise
 from memtend.engines.local.selection.choosing import lasts
 from memtend.engines.local.selection.scoring import Said
 from memtend.models.files import ENCODER
+from memtend.models.heads.errands import second_opinions
 from memtend.models.heads.sentences import score_alone
 from memtend.models.transformer import transformer
 from memtend.schemas.policy import Privacy
@@ -26,9 +27,12 @@ def facts_in(sentences: Sequence[Said], privacy: Privacy) -> Mapping[Said, list[
     """Each sentence's facts. It stays whole unless every part still lasts, and is clear, alone."""
     choices = {said: _choices(said) for said in sentences}
     parts = list({part: 0 for each in choices.values() for choice in each for part in choice})
+    alone = score_alone(parts)
+    if privacy is Privacy.PERSONAL:
+        alone = second_opinions(parts, alone)
     sound = {
         part
-        for part, scores in zip(parts, score_alone(parts), strict=True)
+        for part, scores in zip(parts, alone, strict=True)
         if lasts(part, scores, privacy)
         and scores.marks.needs_context + scores.marks.is_reason < _STANDS_ALONE_BELOW
     }

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 
 from memtend.schemas.conversation import Conversation, Message, Role
@@ -48,6 +48,12 @@ def turns_of(conversation: Conversation, trusted: Collection[Role]) -> Iterator[
         for part in _around_a_quotation(message.content) if is_trusted else [message.content]:
             if sentences := _sentences(part):
                 yield SpeakerTurn(message, is_trusted, sentences)
+
+
+def is_between_people(turns: Iterable[SpeakerTurn]) -> bool:
+    """Talk, where no task is in hand and most of what is said is about the speakers."""
+    speakers = {(turn.message.role, turn.speaker) for turn in turns}
+    return len(speakers) > 1 and all(role is Role.USER for role, _ in speakers)
 
 
 def _around_a_quotation(text: str) -> list[str]:

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from memtend.engines.local.selection.choosing import Point
+from memtend.engines.local.selection.scoring import ASKS
 from memtend.models.heads.sentences import ABOUT_THE_WORK, LASTING, Label
 from memtend.schemas.conversation import PLACEHOLDER
 from memtend.schemas.memory import MAX_MEMORY_CHARS, Kind
@@ -27,7 +29,13 @@ _NAME = re.compile(r"\[PERSON_\d+\](?: \[PERSON_\d+\])*")
 _BRACKETED_VALUE = re.compile(rf"\s?\([^()]{{0,80}}{PLACEHOLDER.pattern}[^()]{{0,80}}\)")
 
 
-def lines_of(point: Point, facts: Sequence[str], privacy: Privacy) -> Iterator[SummaryLine]:
+class Line(NamedTuple):
+    alone: SummaryLine
+    # Its words without a lead-in, if they may be added to the line before.
+    sequel: str | None
+
+
+def lines_of(point: Point, facts: Sequence[str], privacy: Privacy) -> Iterator[Line]:
     """`facts` are the parts of the point's first sentence. The rest goes with the last of them."""
     first, *rest = point.sentences
     message = first.turn.message
@@ -37,14 +45,14 @@ def lines_of(point: Point, facts: Sequence[str], privacy: Privacy) -> Iterator[S
     cited = [message, point.confirmation] if point.confirmation else [message]
 
     following = [tidy(said.text) for said in rest if _impersonal(said.text)]
-    for fact in (*facts[:-1], " ".join([facts[-1], *following])):
+    for place, fact in enumerate((*facts[:-1], " ".join([facts[-1], *following]))):
         # "Always compare with last month" does not mean the month in which it was said.
         words, day = (fact, None) if kind in _STANDING else dated(fact, message.timestamp)
         if not day and message.timestamp and first.scores.of(Label.EVENT) >= _MAY_BE_AN_EVENT:
             day = calendar_day_in(fact, message.timestamp.date())
         text = _impersonal(words) and _impersonal(_lead_in(point, privacy) + words)
         if 0 < len(text) <= MAX_MEMORY_CHARS:
-            yield SummaryLine(
+            alone = SummaryLine(
                 text=tidy(text),
                 message_ids=tuple(each.id for each in cited),
                 role=cited[-1].role,
@@ -55,6 +63,7 @@ def lines_of(point: Point, facts: Sequence[str], privacy: Privacy) -> Iterator[S
                 happened_on=day,
                 forgets=point.forgets,
             )
+            yield Line(alone, tidy(_impersonal(words)) if point.continues and not place else None)
 
 
 def _lead_in(point: Point, privacy: Privacy) -> str:
@@ -62,9 +71,7 @@ def _lead_in(point: Point, privacy: Privacy) -> str:
     parts = [point.sentences[0].turn.speaker] if privacy is Privacy.PERSONAL else []
     if point.context:
         before = tidy(point.context.text)
-        is_asked = (
-            before.endswith(("?", "？")) and point.context.turn is not point.sentences[0].turn
-        )
+        is_asked = before.endswith(ASKS) and point.context.turn is not point.sentences[0].turn
         parts.append(f'{"asked" if is_asked else "after"} "{before}"')
     return f"{', '.join(parts)}: " if parts else ""
 
