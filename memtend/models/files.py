@@ -92,10 +92,11 @@ def _prepare_once(model: str, given: Path, prepared: Path) -> None:
         lock.acquire()
     try:
         if not prepared.is_dir():
+            source = given if given.is_dir() else _download(model)
             draft = prepared.with_name(f"{prepared.name}.new")
             shutil.rmtree(draft, ignore_errors=True)
             draft.mkdir()
-            _prepare(model, given if given.is_dir() else _download(model), draft)
+            _prepare(model, source, draft)
             draft.rename(prepared)
     finally:
         lock.release()

@@ -1,5 +1,6 @@
 """An ONNX graph in the making, with the layers that every transformer has."""
 
+import shutil
 from collections.abc import Mapping
 from itertools import count
 from pathlib import Path
@@ -14,6 +15,7 @@ from safetensors import safe_open
 INPUT = "input_ids"
 # With all 8 bits, sums overflow on processors that have AVX2 and no VNNI.
 _LARGEST_WEIGHT = 64
+_WEIGHTS = "weights.bin"
 _CONTRIB = "com.microsoft"
 
 
@@ -103,7 +105,9 @@ class Graph:
         )
         versions = [helper.make_opsetid("", 18), helper.make_opsetid(_CONTRIB, 1)]
         model = helper.make_model(graph, opset_imports=versions, ir_version=9)
-        onnx.save(model, path, save_as_external_data=True, location="weights.bin")
+        onnx.save(model, path, save_as_external_data=True, location=_WEIGHTS)
+        # onnx makes that file private, but a models folder may serve several accounts.
+        shutil.copymode(path, path.with_name(_WEIGHTS))
 
     def _constant(self, array: NDArray[Any]) -> str:
         self._constants.append(numpy_helper.from_array(array, name := next(self._names)))
