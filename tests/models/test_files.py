@@ -127,6 +127,12 @@ def test_a_copied_folder_serves_a_machine_with_no_network(hub, start, tmp_path):
     assert hub.asked == []
 
 
+def test_whoever_may_read_a_prepared_model_may_read_its_weights(start, tmp_path):
+    start().communicate()
+    [prepared] = (each.parent for each in tmp_path.glob("models/*/*/model.onnx"))
+    assert len({each.stat().st_mode for each in prepared.iterdir()}) == 1
+
+
 def test_a_model_that_cannot_be_downloaded_is_named(start):
     _, said = start("nobody/nothing").communicate()
     assert "MemtendError: The model nobody/nothing could not be downloaded" in said

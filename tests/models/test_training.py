@@ -12,6 +12,7 @@ from training import reading
 EXAMPLES = reading.HERE / "examples"
 READERS = {
     "statements": reading.chats,
+    "errands": reading.errands,
     "pairs": reading.pairs,
     "lives": reading.lives,
     "values": reading.values,
