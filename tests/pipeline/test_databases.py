@@ -146,6 +146,7 @@ def test_a_source_that_fails_is_a_finding_and_the_rest_are_read(sqlite_table, me
     [finding] = extraction.findings
     assert finding.startswith("Entry 1 of `sources` cannot be read")
     assert "gone" not in finding
+    assert "credentials" not in finding
     assert finding in due_work(memtend.home, extraction.corpus).notes
     assert not (memtend.home.root / "gone.db").exists()
 

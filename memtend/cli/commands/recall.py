@@ -55,4 +55,5 @@ def recall(
     elif only_relevant:
         warn("No memory in scope fits the question.")
     else:
-        warn("No memory is in scope, or none fits the budget. A person's own need --subject.")
+        hint = "" if subject else " To see a person's own memories, give --subject."
+        warn(f"No memory is in scope, or none fits the budget.{hint}")

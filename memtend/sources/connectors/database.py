@@ -111,6 +111,8 @@ class Database:
     @contextmanager
     def _reading(self, cause: str = "a query failed") -> Iterator[Connection]:
         failure = "the connection failed; check the address and the credentials"
+        if self._engine.name == "sqlite":
+            failure = "the file cannot be opened; check its path and its permissions"
         try:
             with self._engine.connect() as connection:
                 failure = cause
