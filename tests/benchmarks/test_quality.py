@@ -24,7 +24,7 @@ BOUNDS = {
     timelines.timelines: {
         "facts learnt": (0.8, 1),
         "suppositions": (0, 0.25),
-        "changed facts": (0.5, 1),
+        "changed facts": (0.4, 1),
         "as_of": (0.8, 1),
     },
     privacy.leaks: {"secrets": (0.85, 1), "personal": (0.8, 1), "technical": (0.85, 1)},

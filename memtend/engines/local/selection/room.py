@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from memtend.engines.local.selection.wording import Line
+from memtend.engines.local.selection.wording import Wording
 from memtend.schemas.conversation import Conversation
 from memtend.schemas.summary import SummaryLine
 from memtend.text.search_terms import terms
@@ -16,7 +16,7 @@ _WEIGHT_POWER = 0.4
 _MAX_STORY_CHARS = 220
 
 
-def within_room(lines: Sequence[Line], conversation: Conversation) -> list[SummaryLine]:
+def within_room(lines: Sequence[Wording], conversation: Conversation) -> list[SummaryLine]:
     alone, sequels = [line.alone for line in lines], _sequels(lines)
     room = max(_MIN_ROOM_CHARS, _SHARE * sum(len(m.content) for m in conversation.messages))
     # Of one day's repeats the last counts, as it is the final word.
@@ -37,7 +37,7 @@ def within_room(lines: Sequence[Line], conversation: Conversation) -> list[Summa
     return told
 
 
-def _sequels(lines: Sequence[Line]) -> dict[int, str]:
+def _sequels(lines: Sequence[Wording]) -> dict[int, str]:
     """By its place, each line that may be added to the one before. A story has one day at most."""
     sequels, story = {}, None
     for at, (line, sequel) in enumerate(lines):

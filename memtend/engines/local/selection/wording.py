@@ -29,13 +29,13 @@ _NAME = re.compile(r"\[PERSON_\d+\](?: \[PERSON_\d+\])*")
 _BRACKETED_VALUE = re.compile(rf"\s?\([^()]{{0,80}}{PLACEHOLDER.pattern}[^()]{{0,80}}\)")
 
 
-class Line(NamedTuple):
+class Wording(NamedTuple):
     alone: SummaryLine
     # Its words without a lead-in, if they may be added to the line before.
     sequel: str | None
 
 
-def lines_of(point: Point, facts: Sequence[str], privacy: Privacy) -> Iterator[Line]:
+def lines_of(point: Point, facts: Sequence[str], privacy: Privacy) -> Iterator[Wording]:
     """`facts` are the parts of the point's first sentence. The rest goes with the last of them."""
     first, *rest = point.sentences
     message = first.turn.message
@@ -63,7 +63,9 @@ def lines_of(point: Point, facts: Sequence[str], privacy: Privacy) -> Iterator[L
                 happened_on=day,
                 forgets=point.forgets,
             )
-            yield Line(alone, tidy(_impersonal(words)) if point.continues and not place else None)
+            yield Wording(
+                alone, tidy(_impersonal(words)) if point.continues and not place else None
+            )
 
 
 def _lead_in(point: Point, privacy: Privacy) -> str:
