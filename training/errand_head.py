@@ -11,6 +11,7 @@ from memtend.models.heads.sentences import LASTING
 from memtend.models.transformer import Text
 from memtend.schemas.vectors import Vectors
 from training.reading import ExampleChat, ExampleErrand
+from training.scaling import unscaled
 
 _STRENGTH = 0.001
 # Against the chats' sentences, most of which the sentence head is sure of.
@@ -32,8 +33,4 @@ def fit(written: Sequence[ExampleErrand], chats: Sequence[ExampleChat]) -> dict[
         list(labels.values()),
         sample_weight=[_WRITTEN_WEIGHT if text in own else 1 for text in labels],
     )
-    weights = regression.coef_[0] / scaler.scale_
-    return {
-        "lasts": weights,
-        "lasts_bias": np.array(regression.intercept_[0] - scaler.mean_ @ weights),
-    }
+    return unscaled("lasts", regression.coef_[0], np.array(regression.intercept_[0]), scaler)

@@ -19,6 +19,7 @@ from memtend.schemas.policy import Consolidation
 from memtend.schemas.vectors import Vectors
 from training.made_up import with_another_value
 from training.reading import ExampleChat, ExamplePair, ExampleValues, Life
+from training.scaling import unscaled
 
 _LABELS = PairScores._fields
 _COMPATIBLE = _LABELS.index("compatible")
@@ -116,5 +117,4 @@ def _regression() -> Pipeline:
 def _linear(name: str, features: Vectors, labels: Vectors) -> dict[str, Vectors]:
     """With the scaling folded into the weights."""
     scaler, regression = _regression().fit(features, labels)
-    weights = (regression.coef_ / scaler.scale_).T
-    return {name: weights, f"{name}_bias": regression.intercept_ - scaler.mean_ @ weights}
+    return unscaled(name, regression.coef_.T, regression.intercept_, scaler)

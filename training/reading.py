@@ -7,6 +7,7 @@ from pathlib import Path
 
 from memtend.models.heads.sentences import Label, Sentence
 from memtend.models.heads.values import Attribute
+from memtend.models.transformer import Text
 from memtend.schemas.risk import Risk
 from memtend.text.sentences import split_sentences
 
@@ -123,7 +124,7 @@ class ExampleErrand:
     language: str
     lasts: bool
     # A sentence, or a question and its answer.
-    text: str | tuple[str, str]
+    text: Text
 
 
 def plain(marked_text: str) -> str:

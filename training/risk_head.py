@@ -11,6 +11,7 @@ from memtend.models.heads.risks import OUTCOMES, features
 from memtend.models.heads.sentences import ABOUT_THE_WORK
 from memtend.schemas.vectors import Vectors
 from training.reading import ExampleChat, ExampleRisk
+from training.scaling import unscaled
 
 _STRENGTH = 0.1
 # Against the ordinary statements, which are many and easy.
@@ -35,9 +36,7 @@ def fit(
         regression, scaled, labels, cv=folds, params=weighted, method="predict_proba"
     )
     regression.fit(scaled, labels, **weighted)
-    weights = (regression.coef_ / scaler.scale_).T
     return {
-        "risk": weights,
-        "risk_bias": regression.intercept_ - scaler.mean_ @ weights,
+        **unscaled("risk", regression.coef_.T, regression.intercept_, scaler),
         "held_from": np.array(np.quantile(1 - unseen[is_ordinary, 0], 1 - _HELD_IN_VAIN)),
     }

@@ -15,6 +15,7 @@ from memtend.models.heads.values import OUTCOMES, features
 from memtend.schemas.vectors import Vectors
 from memtend.text.sentences import tidy
 from training.reading import ExampleValues
+from training.scaling import unscaled
 
 _HIDDEN = 128
 _EPOCHS = 6
@@ -30,10 +31,8 @@ def fit(examples: Sequence[ExampleValues], seed: int) -> dict[str, Vectors]:
     network = MLPClassifier(_HIDDEN, alpha=_PENALTY, max_iter=_EPOCHS, random_state=seed)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         network.fit(scaler.fit_transform(tokens), labels)
-    hidden = network.coefs_[0] / scaler.scale_[:, None]
     return {
-        "hidden": hidden,
-        "hidden_bias": network.intercepts_[0] - scaler.mean_ @ hidden,
+        **unscaled("hidden", network.coefs_[0], network.intercepts_[0], scaler),
         "value": network.coefs_[1],
         "value_bias": network.intercepts_[1],
     }

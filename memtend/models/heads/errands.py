@@ -11,7 +11,7 @@ import numpy as np
 
 from memtend.models.files import INFERENCE
 from memtend.models.heads.sentences import LASTING, Label, SentenceScores
-from memtend.models.heads.weights import Weights, pooled, sigmoid, weights_of
+from memtend.models.heads.weights import pooled, sigmoid, weights_of
 from memtend.models.transformer import Text, transformer
 from memtend.schemas.vectors import Vectors
 
@@ -30,9 +30,7 @@ _SAY, _SAY_ON_AN_ANSWER = 0.5, 0.8
 _NEVER_NOTHING = 1e-4
 
 
-def second_opinions(
-    texts: Sequence[Text], first: Sequence[SentenceScores], weights: Weights | None = None
-) -> list[SentenceScores]:
+def second_opinions(texts: Sequence[Text], first: Sequence[SentenceScores]) -> list[SentenceScores]:
     """The same scores, with the odds of lasting between the two heads'.
 
     A text is a sentence, or the assistant's question with a bare answer to it.
@@ -41,7 +39,7 @@ def second_opinions(
     asked = list({text: 0 for text, is_doubt in zip(texts, doubts, strict=True) if is_doubt})
     if not asked:
         return list(first)
-    head = weights or weights_of("errands")
+    head = weights_of("errands")
     odds = dict(zip(asked, features(asked) @ head["lasts"] + head["lasts_bias"], strict=True))
     return [
         _averaged(scores, odds[text], _SAY if isinstance(text, str) else _SAY_ON_AN_ANSWER)
